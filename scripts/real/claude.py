@@ -1,9 +1,11 @@
 """Questions to the real Claude Code, as control requests of its stream-json mode."""
 
+import contextlib
 import json
-from typing import Any
+import threading
+from typing import Any, Self
 
-from scripts.real.sandbox import Sandbox
+from scripts.real.sandbox import TIMEOUT_SECONDS, Sandbox
 
 LAYER_OF_SOURCE = {
     "userSettings": "user",
@@ -19,23 +21,58 @@ class RefusedError(Exception):
     """Claude Code ended without an answer, or answered with an error."""
 
 
+class Session:
+    """One running Claude Code. get_settings reads the files again each time, but for the one given to --settings.
+
+    A refusal to start shows only in the first request, so judging that takes a new session.
+    """
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+        self._process = sandbox.start("claude", *_STREAM_MODE)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.communicate()
+
+    def request(self, name: str) -> dict[str, Any]:
+        assert self._process.stdin
+        message = {"type": "control_request", "request_id": name, "request": {"subtype": name}}
+        with contextlib.suppress(BrokenPipeError):  # _reply reports why the program ended
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
+        watchdog = threading.Timer(TIMEOUT_SECONDS, self._process.kill)
+        watchdog.start()
+        try:
+            reply = self._reply()
+        finally:
+            watchdog.cancel()
+        if "error" in reply:
+            raise RefusedError(reply["error"])
+        return dict(reply.get("response", {}))
+
+    def _reply(self) -> dict[str, Any]:
+        assert self._process.stdout
+        for line in self._process.stdout:
+            if line.startswith(b"{") and (message := json.loads(line)).get("type") == "control_response":
+                return dict(message["response"])
+        self._process.wait()
+        raise RefusedError(self._sandbox.standard_error())
+
+
 def ask(sandbox: Sandbox, *requests: str) -> dict[str, dict[str, Any]]:
     """The answers of one run, by request. A start costs far more than a request, so ask for everything at once.
 
     Useful requests: get_settings, initialize, list_permission_rules, get_hooks_listing.
     """
-    messages = [{"type": "control_request", "request_id": name, "request": {"subtype": name}} for name in requests]
-    done = sandbox.run("claude", *_STREAM_MODE, stdin="".join(json.dumps(message) + "\n" for message in messages))
-    answers = {}
-    for line in done.stdout.split("\n"):  # splitlines() would also split at U+2028 inside a string
-        if line.startswith("{") and (message := json.loads(line)).get("type") == "control_response":
-            reply = message["response"]
-            if "error" in reply:
-                raise RefusedError(reply["error"])
-            answers[reply["request_id"]] = reply.get("response", {})
-    if answers.keys() != set(requests):
-        raise RefusedError(done.stderr or done.stdout)
-    return answers
+    with Session(sandbox) as session:
+        return {name: session.request(name) for name in requests}
 
 
 def get_settings(sandbox: Sandbox) -> dict[str, Any]:

@@ -111,4 +111,4 @@ class AppServer:
                 return message
             self.notifications.append(message)
         self._process.wait()
-        raise RefusedError((self._sandbox.root / "tmp" / "stderr").read_text(errors="replace"))
+        raise RefusedError(self._sandbox.standard_error())

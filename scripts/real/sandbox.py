@@ -71,11 +71,15 @@ class Sandbox:
         )
 
     def start(self, program: str, *args: str) -> subprocess.Popen[bytes]:
-        """Start a program to talk to. Its standard error goes to ROOT/tmp/stderr."""
+        """Start a program to talk to."""
         command = self.command_line(program, *args)
         with (self.root / "tmp" / "stderr").open("wb") as log:
             pipe = subprocess.PIPE
             return subprocess.Popen(command, cwd=self.root / self.cwd, stdin=pipe, stdout=pipe, stderr=log)
+
+    def standard_error(self) -> str:
+        """What the program last started with `start` has written there."""
+        return (self.root / "tmp" / "stderr").read_text(errors="replace")
 
     def command_line(self, program: str, *args: str) -> list[str]:
         """The sealed form of a command, to be started in ROOT/cwd."""
