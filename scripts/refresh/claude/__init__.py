@@ -1,0 +1,1 @@
+"""Claude Code hands out its schema; what a mistake costs is measured by making each one."""
