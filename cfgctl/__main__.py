@@ -1,0 +1,48 @@
+"""The entry point, and the one place where errors become exit statuses."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+
+def run(argv: list[str]) -> int:
+    from importlib import import_module
+
+    from cfgctl.cli import quick
+    from cfgctl.model import Refused
+
+    if argv[:1] == ["__complete"]:
+        return int(import_module("cfgctl.cli.complete").run(argv[1:]))
+    given = quick.parse(argv) or import_module("cfgctl.cli.app").parse(argv)
+    if isinstance(given, int):
+        return given
+    try:
+        return int(import_module(f"cfgctl.cli.{given.command}").run(given))
+    except Refused as refusal:
+        from cfgctl.render import page
+
+        page.refusal(refusal, as_json=given.json or getattr(given, "format", None) in ("json", "sarif"))
+        return refusal.status
+
+
+def main() -> None:
+    # A run is short and makes few cycles; collecting them and tidying up at exit would add a fifth to its time.
+    gc.disable()
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except KeyboardInterrupt:
+        status = 130
+    except BrokenPipeError:
+        status = 141
+    except OSError as error:
+        os.write(2, f"cfgctl: {error.strerror or error}\n".encode())
+        status = 2
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Reading and editing file formats, with no knowledge of any program."""

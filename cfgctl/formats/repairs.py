@@ -1,0 +1,26 @@
+"""Syntax slips that have one obvious fix."""
+
+from __future__ import annotations
+
+import re
+
+from cfgctl.formats import json, toml_outline
+
+_WINDOWS_PATH = r'"(?:[A-Za-z]:|\.{1,2}|~|%\w+%)\\(?!\\)[^"\n]*"'
+
+
+def repair(syntax: str, text: str) -> tuple[str, list[str]]:
+    """The mended text, and what was done to it."""
+    done: list[str] = []
+
+    def mend(found: re.Match[str]) -> str:
+        if found["path"] and "\\\\" not in found[0]:
+            done.append("a backslash in a double-quoted Windows path starts an escape, so each is doubled")
+            return found[0].replace("\\", "\\\\")
+        if found[0] == ",":
+            done.append("JSON does not allow a trailing comma")
+            return ""
+        return found[0]
+
+    others = rf"{json.STRING}|,(?=\s*[}}\]])" if syntax == "json" else f"#.*|{toml_outline.STRING}"
+    return re.sub(f"(?P<path>{_WINDOWS_PATH})|{others}", mend, text), list(dict.fromkeys(done))
