@@ -1,0 +1,1 @@
+"""The command line: arguments in, one core call, a renderer out."""

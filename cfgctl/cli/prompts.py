@@ -1,0 +1,59 @@
+"""The questions of init. One that a flag has answered is not asked."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import questionary
+
+from cfgctl.core.env import Env
+from cfgctl.core.program import Program
+from cfgctl.core.quickstart import PRESETS, Answers
+
+_LAYERS = {"user": "Personal: for me, in every project", "project": "Project: shared with everyone in this repository"}
+
+
+def confirm(question: str, default: bool = True) -> bool:
+    return bool(questionary.confirm(question, default=default).unsafe_ask())
+
+
+def _select(question: str, choices: dict[str, str], default: str) -> Any:
+    options = [questionary.Choice(title, name) for name, title in choices.items()]
+    return questionary.select(question, options, default=default).unsafe_ask()
+
+
+def ask(env: Env, able: list[Program], found: list[Program], answers: Answers) -> list[Program]:
+    """Fills in the answers, and returns the programs to set up."""
+    programs = found
+    if len(able) > 1:
+        choices = [questionary.Choice(program.title, program, checked=program in found) for program in able]
+        question = questionary.checkbox(
+            "Which programs?", choices, validate=lambda chosen: bool(chosen) or "Choose one."
+        )
+        programs = question.unsafe_ask()
+    topics = {topic for program in programs for topic in program.part("quickstart").QUESTIONS}
+    if not answers.layer and any("project" in program.layers for program in programs):
+        answers.layer = _select("Who is this for?", _LAYERS, "user")
+    if not answers.preset and "preset" in topics:
+        titles = {name: f"{name}: {text}" for name, text in PRESETS.items()}
+        answers.preset = _select("How much freedom does the agent get?", titles, "balanced")
+    if "trust" in topics and answers.layer == "project" and not answers.trust:
+        answers.trust = confirm("Trust this project, so that its file is read?")
+    if "server" in topics:
+        _ask_about_server(env, answers)
+    return programs
+
+
+def _ask_about_server(env: Env, answers: Answers) -> None:
+    def is_folder(text: str) -> bool | str:
+        return env.is_folder(env.absolute(env.expand_home(text))) or "There is no such folder."
+
+    def is_port(text: str) -> bool | str:
+        return (text.isdecimal() and len(text) < 6 and int(text) < 65536) or "Give a number up to 65535."
+
+    if not answers.work_dir:
+        answers.work_dir = questionary.text("Which folder is served?", env.cwd, validate=is_folder).unsafe_ask()
+    if answers.port is None:
+        answers.port = int(questionary.text("On which port?", "3000", validate=is_port).unsafe_ask())
+    if not answers.token:
+        answers.token = confirm("Make each chat present a token first?", default=False)

@@ -1,0 +1,1 @@
+"""Resolving, checking and changing configuration, for any program."""

@@ -1,0 +1,41 @@
+"""What a program obeys for one key, with the evidence."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from cfgctl.core.findings import Finding, Origin
+from cfgctl.core.stack import Stack
+from cfgctl.model import MISSING, Key, Refused
+
+
+def obstacles(stack: Stack) -> list[Finding]:
+    """The faults that leave the program with no values at all."""
+    harmless = stack.facts.get("harmless_to_values", ())
+    return [finding for finding in stack.findings if finding.fatal and finding not in harmless]
+
+
+def refuse_if_unread(stack: Stack) -> None:
+    """The program may well read a file that is past cfgctl's limits, so any answer would be a guess."""
+    for finding in stack.findings:
+        if finding.code == "over-limit":
+            raise Refused(f"{finding.origin.file}: {finding.message}")
+
+
+class Answer:
+    def __init__(self, stack: Stack, key: Key) -> None:
+        self.stack = stack
+        self.key = key
+        self.spec = stack.spec.find(key)
+        self.is_known = stack.spec.knows(key)
+        self.note = stack.notes.get(key) if key else None
+        self.value: Any = stack.value(key)
+        self.origin = stack.origin(key)
+        if self.spec and "switch" in self.spec.row and isinstance(self.value, dict):
+            # A feature with options is still on or off.
+            switch = (*key, self.spec.row["switch"])
+            self.value, self.origin = stack.value(switch), stack.origin(switch)
+        if self.value is MISSING and self.spec and "default" in self.spec.row and not stack.named("default"):
+            self.value, self.origin = self.spec.row["default"], Origin("default")
+        if obstacles(stack):
+            self.value, self.origin = MISSING, None

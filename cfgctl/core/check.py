@@ -1,0 +1,175 @@
+"""The checks that are the same for every program. A check is a generator: it neither prints nor raises."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from cfgctl import keys
+from cfgctl.core import legacy, mask, suggest
+from cfgctl.core.env import Env, ancestors
+from cfgctl.core.findings import Finding, Origin
+from cfgctl.core.layers import Layer
+from cfgctl.core.stack import Stack
+from cfgctl.model import Key
+
+_FIXES = {"safe": "cfgctl migrate --write", "unsafe": "cfgctl migrate --unsafe", "code": "cfgctl migrate"}
+
+
+def findings(stack: Stack) -> list[Finding]:
+    found = advised(stack)
+    for layer in stack.layers:
+        if layer.report:
+            found += _in_layer(stack, layer)
+    checks = stack.program.part("checks")
+    return found + list(checks.check(stack) if checks else ())
+
+
+def advised(stack: Stack) -> list[Finding]:
+    """The faults met while loading, each with a next step if the catalog knows one."""
+    old_forms: dict[Layer, dict[Key, legacy.OldForm]] = {}
+    for finding in stack.findings:
+        origin = finding.origin
+        layer = next((layer for layer in stack.layers if layer.report and layer.document is origin.document), None)
+        if finding.code == "syntax" and "migrate" not in (finding.hint or "") and _is_repairable(origin):
+            finding.hint = migration_hint(finding.hint or "", "unsafe").strip()
+        if finding.hint or not origin.key or not layer or not layer.report:
+            continue
+        if layer not in old_forms:
+            old_forms[layer] = {form.key: form for form in legacy.in_layer(stack.program.catalog, layer)}
+        value = keys.dig(origin.document.data if origin.document else layer.data, origin.key)
+        if form := old_forms[layer].get(origin.key):
+            finding.hint = migration_hint(form.why, form.tier)
+        elif meant := suggest.for_key(stack.program, origin.key, value, layer.report.spec):
+            finding.hint = meant.hint
+    return list(stack.findings)
+
+
+def _is_repairable(origin: Origin) -> bool:
+    from cfgctl.formats import repairs
+
+    return bool(origin.document and repairs.repair(origin.document.dialect.syntax, origin.document.text)[1])
+
+
+def migration_hint(why: str, tier: str) -> str:
+    return f"{why} Fixable with {_FIXES[tier]}." if tier in _FIXES else why
+
+
+def _in_layer(stack: Stack, layer: Layer) -> Iterator[Finding]:
+    assert layer.report
+    document, program = layer.document, stack.program
+    told = {finding.origin.key for finding in stack.findings if finding.origin.document is document}
+    for gone in layer.withdrawn:
+        if gone.code and layer.state == "active":
+            told.add(gone.origin.key)
+            message = f"{keys.dotted(gone.origin.key)} has no effect: {gone.reason}"
+            yield Finding("warning", gone.code, gone.origin, message, gone.hint)
+    if not document:
+        return
+    for form in legacy.in_layer(program.catalog, layer):
+        if form.key not in told and form.key[:1] not in told:
+            told.add(form.key)
+            code, does = (
+                ("deprecated-key", "is deprecated") if form.state == "works" else ("removed-key", "does nothing")
+            )
+            if form.state == "fatal":
+                does = f"is refused by {program.title} wherever it takes effect"
+            what = f" = {mask.shown(form.key, None, form.value)}" if "when" in form.row else ""
+            origin = Origin(layer.name, document, form.key)
+            yield Finding(
+                "warning", code, origin, f"{keys.dotted(form.key)}{what} {does}", migration_hint(form.why, form.tier)
+            )
+    for key in layer.report.unknown:
+        if key not in told and key[:2] not in told and key[-1] != "$schema":
+            yield unknown_key(stack, layer, key)
+    for key, spec, _ in layer.report.marked:
+        if spec.get("later") and not any(above.get("later") for above in stack.spec.trail(key[:-1])):
+            message = f"{keys.dotted(key)} belongs to releases after {program.title} {program.catalog.release}"
+            yield Finding("note", "later-key", layer.origin(key), message)
+    if document.repeats_names:
+        yield from _repeated(layer, told)
+    yield from exposed_secrets(stack.env, layer)
+
+
+def unknown_key(stack: Stack, layer: Layer, key: Key) -> Finding:
+    assert layer.report and layer.document
+    program, written = stack.program, layer.written(key)
+    meant = suggest.for_key(program, key, keys.dig(layer.document.data, written), layer.report.spec)
+    message = (
+        f"{keys.dotted(written)} is not a key of {program.title} {program.catalog.release}, and does nothing there"
+    )
+    hint = meant.hint if meant else "Remove it, unless a newer release added it."
+    return Finding("warning", meant.code if meant else "unknown-key", layer.origin(key), message, hint)
+
+
+def _repeated(layer: Layer, told: set[Key]) -> Iterator[Finding]:
+    assert layer.document
+    for earlier, last in layer.document.outline.repeated():
+        if last.key not in told:
+            origin = Origin(layer.name, layer.document, last.key, position=layer.document.position(earlier.start))
+            message = f"{keys.dotted(last.key)} is a duplicate key: the later one replaces this one whole"
+            severity = "error" if layer.document.text[earlier.value] in "[{" else "warning"
+            yield Finding(severity, "duplicate-key", origin, message, "Merge the two.", related=layer.origin(last.key))
+
+
+def exposed_secrets(env: Env, layer: Layer) -> Iterator[Finding]:
+    assert layer.document and layer.report
+    is_shared = layer.name == "project"
+    if not is_shared and (env.isolated or layer.name not in ("user", "profile", "local")):
+        return
+    for key, _ in mask.secrets((), layer.report.spec, layer.document.data):
+        origin = Origin(layer.name, layer.document, key)
+        if is_shared:
+            message = f"{keys.dotted(key)} looks like a secret, in a file that is shared with the repository"
+            yield Finding("warning", "exposed-secret", origin, message, "Keep it in a variable or a personal file.")
+        elif _others_can_read(env, layer.document.path):
+            message = f"{keys.dotted(key)} looks like a secret, in a file that other users can read"
+            yield Finding("warning", "exposed-secret", origin, message, "Make the file private with chmod 600.")
+            return
+
+
+def _others_can_read(env: Env, path: str) -> bool:
+    status = env.status(path)
+    if not status or os.name == "nt":
+        return False
+    folders = [found.st_mode for found in map(env.status, ancestors(os.path.dirname(env.real(path)))) if found]
+    return any(status.st_mode & read and all(mode & (read >> 2 | 1) for mode in folders) for read in (0o040, 0o004))
+
+
+def literal_variables(layer: Layer, patterns: tuple[Key, ...], hint: str) -> Iterator[Finding]:
+    """For programs to call on the keys where people expect ${VAR} to be expanded."""
+    if not layer.document or not layer.report or "$" not in layer.document.text:
+        return
+    for pattern in patterns:
+        for key, value in keys.expand(pattern, layer.document.data):
+            found = re.search(r"\$\{[A-Za-z_][\w:]*|^\$[A-Z_]{2,}(?=/|$)", value) if isinstance(value, str) else None
+            if found:
+                name = found[0] + "}" * ("{" in found[0])
+                message = f"{keys.dotted(key)} holds {name}, which stays literal text: variables are not expanded here"
+                yield Finding("warning", "literal-variable", Origin(layer.name, layer.document, key), message, hint)
+
+
+def hook_script(env: Env, origin: Origin, command: str, known: dict[str, str], base: str) -> Iterator[Finding]:
+    """Checks the script of a hook command, where the command plainly names one."""
+    words = [
+        word.replace('"', "").replace("'", "") for word in re.findall(r"""(?:"[^"]*"|'[^']*'|[^\s"';|&])+""", command)
+    ]
+    is_run_directly = not (len(words) > 1 and words[0] in ("bash", "sh", "zsh", "python", "python3", "node", "ruby"))
+    script = words[0 if is_run_directly else 1] if words else ""
+    if env.isolated and script.startswith(("/", "~", "$HOME", "${HOME}")):
+        return
+    for name, value in {**known, "HOME": env.home}.items():
+        script = script.replace("${" + name + "}", value).replace("$" + name, value)
+    if "/" not in script or re.search(r"[$`*?=(<>\\]", script):
+        return
+    path = env.absolute(env.expand_home(script), base)
+    status = env.status(path)
+    if not status:
+        yield Finding(
+            "warning", "hook-script", origin, f"this hook's script does not exist: {path}", "Correct the path."
+        )
+    elif is_run_directly and not status.st_mode & 0o111 and os.name != "nt":
+        yield Finding(
+            "warning", "hook-script", origin, f"this hook's script is not executable: {path}", "Run chmod +x on it."
+        )

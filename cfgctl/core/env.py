@@ -1,0 +1,140 @@
+"""The world that a program would start in. Every read of a user's file or variable goes through here."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from cfgctl.core.document import Document
+from cfgctl.formats.dialect import Dialect
+from cfgctl.model import Problem
+
+MIB = 1024 * 1024
+LARGEST_FILE = 16 * MIB
+
+
+class Env:
+    def __init__(self, cwd: str, variables: Mapping[str, str], args: Sequence[str] = ()) -> None:
+        self.cwd = os.path.realpath(cwd)
+        self.variables = variables
+        self.args = list(args)
+        self.platform: str = sys.platform
+        self.home = os.path.abspath(
+            variables.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
+        )
+        self.overlay: Mapping[str, bytes] = {}  # contents that stand in for files, to try a write before making it
+        self.trust_all = False  # answer as if every project were trusted
+        self.isolated = False  # look only at the files named, so that any machine gives the same answer
+        self.only_checking = False  # values will not be asked for, so defaults may be left out
+        self._documents: dict[tuple[str, Dialect, bytes | None], Document] = {}
+
+    def but(self, **changes: Any) -> Env:
+        """A variant that shares the files already read."""
+        variant = Env.__new__(Env)
+        variant.__dict__ = {**self.__dict__, **changes}
+        return variant
+
+    def system(self, path: str) -> str:
+        root = self.variables.get("CFGCTL_SYSTEM_ROOT")
+        return os.path.join(os.path.abspath(root), os.path.splitdrive(path)[1].lstrip("/\\")) if root else path
+
+    def absolute(self, path: str, base: str | None = None) -> str:
+        return os.path.normpath(os.path.join(base or self.cwd, path))
+
+    def expand_home(self, path: str) -> str:
+        return self.home + path[1:] if path == "~" or path.startswith(("~/", "~" + os.sep)) else path
+
+    def real(self, path: str) -> str:
+        return path if "\0" in path else os.path.realpath(path)
+
+    def exists(self, path: str) -> bool:
+        return path in self.overlay or os.path.exists(path)
+
+    def is_file(self, path: str) -> bool:
+        return path in self.overlay or os.path.isfile(path)
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(path) or any(name.startswith(path + os.sep) for name in self.overlay)
+
+    def names(self, folder: str) -> list[str]:
+        planned = {os.path.basename(path) for path in self.overlay if os.path.dirname(path) == folder}
+        return sorted(planned.union(entry.name for entry in self.entries(folder)))
+
+    def entries(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            with os.scandir(folder) as found:
+                return sorted(found, key=lambda entry: entry.name)
+        except (OSError, ValueError):
+            return []
+
+    def status(self, path: str) -> os.stat_result | None:
+        try:
+            return os.stat(path)
+        except (OSError, ValueError):
+            return None
+
+    def read(self, path: str, limit: int = LARGEST_FILE) -> bytes | None:
+        """A file's bytes, or None if there is no such file. Any other failure is a Problem."""
+        planned = self._planned(path)
+        if planned is not None:
+            return planned
+        try:
+            # Checked before opening, since opening a pipe would wait for ever.
+            status = os.stat(path)
+            if stat.S_ISDIR(status.st_mode):
+                raise Problem("unreadable-file", "this is a folder, not a file")
+            if not stat.S_ISREG(status.st_mode) and self.real(path) != os.devnull:
+                raise Problem("over-limit", "this is a pipe or a device, and cfgctl reads only regular files")
+            if status.st_size > limit:
+                raise Problem("over-limit", f"the file is larger than {limit // MIB} MiB, which is cfgctl's limit")
+            with open(path, "rb", buffering=0) as file:
+                return file.read()
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return None
+        except OSError as error:
+            cause = "it is a loop of symbolic links" if error.errno == errno.ELOOP else str(error.strerror).lower()
+            raise Problem("unreadable-file", f"the file cannot be read: {cause}") from None
+
+    def text(self, path: str) -> str:
+        """A small helper file, such as git's; empty if it cannot be had."""
+        try:
+            return os.fsdecode(self.read(path) or b"")
+        except Problem:
+            return ""
+
+    def document(self, path: str, dialect: Dialect) -> Document:
+        identity = path, dialect, self._planned(path)
+        if identity not in self._documents:
+            try:
+                self._documents[identity] = Document(path, dialect, self.read(path))
+            except Problem as problem:
+                self._documents[identity] = Document(path, dialect, None, problem)
+        return self._documents[identity]
+
+    def forget(self) -> None:
+        self._documents.clear()
+
+    def _planned(self, path: str) -> bytes | None:
+        return self.overlay.get(path, self.overlay.get(self.real(path))) if self.overlay else None
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """A folder, then each one above it."""
+    while True:
+        yield folder
+        folder, name = os.path.split(folder)
+        if not name:
+            return
+
+
+def descent(root: str, folder: str) -> list[str]:
+    """The folders from a root down to one inside it."""
+    return [step for step in ancestors(folder) if len(step) >= len(root)][::-1]
+
+
+def inside(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

@@ -1,0 +1,74 @@
+"""Planning init: a program's preset, added to whatever its file holds already."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from cfgctl import keys
+from cfgctl.core import plan
+from cfgctl.core.env import Env
+from cfgctl.core.program import Program
+from cfgctl.core.proposals import is_vacant
+from cfgctl.formats import edits
+from cfgctl.formats.edits import Edit
+from cfgctl.model import MISSING, Key
+
+PRESETS = {
+    "cautious": "It reads freely, and asks before it changes anything.",
+    "balanced": "It edits the project, and asks before it goes further.",
+    "ci": "It never asks: what is not allowed fails.",
+}
+
+
+class Answers:
+    """What the flags or the dialogue said; None or false where they have not."""
+
+    def __init__(
+        self, preset: str, layer: str, trust: bool, work_dir: str | None, port: int | None, token: bool
+    ) -> None:
+        self.preset = preset
+        self.layer = layer
+        self.trust = trust
+        self.work_dir = work_dir
+        self.port = port
+        self.token = token
+
+
+class Starter:
+    """What a preset wants in one file. `comments` go above new keys, where the format has comments."""
+
+    def __init__(
+        self, layer: str, path: str, values: dict[Key, Any], comments: dict[Key, str] | None = None, heading: str = ""
+    ) -> None:
+        self.layer = layer
+        self.path = path
+        self.values = values
+        self.comments = comments or {}
+        self.heading = heading
+        self.holds_secret = False
+
+    def change(self, program: Program, env: Env) -> plan.Change:
+        document = env.document(self.path, program.dialect)
+        wanted: list[Edit] = []
+        for key, value in self.values.items():
+            held = keys.dig(document.data, key)
+            if isinstance(held, list) and isinstance(value, list):
+                wanted.append(Edit(key, held + [item for item in value if item not in held]))
+            elif held is MISSING and is_vacant(document.data, key):
+                wanted.append(Edit(key, value))
+        remarks: edits.Remarks = {key: ([f"# {text}"], "") for key, text in self.comments.items()}
+        change = plan.edited(document, wanted, self.layer, self.heading, remarks)
+        change.tighten = self.holds_secret
+        return change
+
+
+class Start:
+    """All that init does for one program."""
+
+    def __init__(self, program: Program, env: Env, answers: Answers) -> None:
+        self.program = program
+        wanted = list(program.part("quickstart").starters(env, answers))
+        starters = [each for each in wanted if isinstance(each, Starter)]
+        self.keys = list(starters[0].values)
+        changes = [each.change(program, env) if isinstance(each, Starter) else each for each in wanted]
+        self.changes = [change for change in changes if change.after != change.before]

@@ -1,0 +1,102 @@
+"""Running every check, on what applies here or on given files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from cfgctl import keys
+from cfgctl.core import assets, check, discover
+from cfgctl.core.env import Env
+from cfgctl.core.findings import Finding
+from cfgctl.core.program import Program
+
+_SEVERITIES = ("error", "warning", "note")
+Job = tuple[Program, list[str], Callable[[], Iterable[Finding]]]  # its program, its files, the work
+
+
+class Result:
+    def __init__(self) -> None:
+        self.files: set[str] = set()
+        self._findings: dict[object, Finding] = {}
+
+    def add(self, program: Program, findings: Iterable[Finding]) -> list[Finding]:
+        """Returns those not seen before."""
+        new = []
+        for finding in findings:
+            finding.program = program.name
+            origin = finding.origin
+            identity = origin.file, origin.position, origin.key, finding.code, finding.message
+            if self._findings.setdefault(identity, finding) is finding:
+                new.append(finding)
+        return new
+
+    @property
+    def findings(self) -> list[Finding]:
+        return sorted(
+            self._findings.values(),
+            key=lambda found: (
+                found.origin.file or "",
+                found.origin.position or (0, 0),
+                _SEVERITIES.index(found.severity),
+            ),
+        )
+
+
+def here(env: Env, programs: list[Program], chosen: bool) -> Result:
+    """Everything that applies in this folder. A project is also checked as it would be once trusted."""
+    result = Result()
+    for program in programs:
+        places, checks = program.part("places"), program.part("checks")
+        stack = program.load(env)
+        listed = [asset for asset in assets.listed(stack) if asset.exists]
+        if not (chosen or places.configured(env) or any(places.classify(env, asset.file) for asset in listed)):
+            continue
+        result.add(program, check.findings(stack))
+        result.add(program, (finding for asset in listed for finding in asset.findings))
+        result.files.update(asset.file for asset in listed)
+        for other, condition, severity in getattr(checks, "other_launches", lambda _: ())(stack):
+            variant = program.load(other)
+            listed = [asset for asset in assets.listed(variant) if asset.exists]
+            result.files.update(asset.file for asset in listed)
+            found = [*check.findings(variant), *(finding for asset in listed for finding in asset.findings)]
+            for finding in result.add(program, found):
+                finding.cost = f"{finding.cost} {condition}" if finding.cost else None
+                finding.severity = max(finding.severity, severity, key=_SEVERITIES.index)
+    return result
+
+
+def jobs(env: Env, found: discover.Found) -> Iterator[Job]:
+    env = env.but(isolated=True, trust_all=True, only_checking=True, args=[])
+    for program, kinds in found.items():
+        for kind, files in kinds.items():
+            if kind == "config":
+                for group in discover.groups(program, files):
+                    yield program, [path for _, path in group], partial(_check_group, program, env, group)
+            else:
+                work = partial(program.part("files").check_files, env, kind, files)
+                yield program, [path for _, path in files], work
+
+
+def _check_group(program: Program, env: Env, group: list[tuple[str, str]]) -> list[Finding]:
+    return check.findings(program.part("layers").load_files(env, group))
+
+
+def run(work: Iterable[Job]) -> Result:
+    result = Result()
+    for program, files, findings in work:
+        result.files.update(files)
+        result.add(program, findings())
+    return result
+
+
+def is_waived(finding: Finding, waivers: list[str]) -> bool:
+    """A waiver is CODE, or CODE:KEY for that key and all below it."""
+    for waiver in waivers:
+        code, _, key = waiver.partition(":")
+        if code == finding.code:
+            written = keys.dotted(finding.origin.key)
+            wanted = key if not key or "[" in key else keys.dotted(keys.parse(key))
+            if not key or written == wanted or written.startswith((wanted + ".", wanted + "[")):
+                return True
+    return False

@@ -1,0 +1,79 @@
+"""Claude Code's layers, lowest first, and the order in which it works on them."""
+
+from __future__ import annotations
+
+import os
+
+from cfgctl.core.env import Env
+from cfgctl.core.findings import Finding
+from cfgctl.core.layers import Layer
+from cfgctl.core.stack import Stack
+from cfgctl.programs.claude import JSON, PROGRAM, places, reading, rewriting, runtime, strictest
+from cfgctl.programs.claude.launch import SOURCES, Launch
+from cfgctl.programs.claude.state import State
+
+_ORDER = (*SOURCES, "cli", "managed")
+
+
+def load(env: Env) -> Stack:
+    stack = Stack(PROGRAM, env, strictest.merging)
+    launch = Launch(stack)
+    sources = launch.sources()
+    user, project = places.user_file(env), os.path.join(env.cwd, ".claude", places.SHARED)
+    files = [("user", user), ("project", project), *(("local", path) for path in places.local_files(env))]
+    if env.real(user) == env.real(project):
+        del files[1 if "user" in sources else 0]
+    stack.layers = [Layer(name, env.document(path, JSON)) for name, path in files]
+    for layer in stack.layers:
+        if layer.name not in sources and layer.state == "active":
+            layer.switch_off("disabled", "--setting-sources leaves this layer out")
+    stack.layers += launch.settings()
+    stack.layers += [Layer("managed", env.document(path, JSON)) for path in places.managed_files(env)]
+    return _settle(stack, launch)
+
+
+def load_files(env: Env, files: list[tuple[str, str]]) -> Stack:
+    """Only these (layer, path) files, as if trusted."""
+    stack = Stack(PROGRAM, env, strictest.merging)
+    ordered = sorted(files, key=lambda file: (_ORDER.index(file[0]), places.DROP_INS in file[1], file[1]))
+    stack.layers = [Layer(name, env.document(path, JSON)) for name, path in ordered]
+    return _settle(stack, Launch(stack))
+
+
+def _settle(stack: Stack, launch: Launch) -> Stack:
+    for layer in stack.layers:
+        if layer.state == "active":
+            reading.prepare(stack, layer)
+    if len(stack.layers) > 1:
+        strictest.apply(stack)
+    state = stack.facts["state"] = State(stack.env)
+    stack.facts["launch"] = launch.given
+    stack.findings += [state.fault] if state.fault else []
+    if state.top.get("env"):
+        legacy = {name: rewriting.as_javascript_string(value) for name, value in state.top["env"].items()}
+        stack.layers.insert(0, Layer("user", data={"env": legacy}, source="~/.claude.json"))
+    runtime.wait_for_trust(stack, state)
+    variables = runtime.variable_layers(stack)
+    # Flags outrank variables, except for the effort.
+    above = [layer for layer in variables if "effortLevel" in layer.data]
+    stack.layers += [layer for layer in variables if layer not in above] + launch.dedicated() + above
+    runtime.apply_locks(stack)
+    runtime.limit_model(stack)
+    runtime.limit_effort(stack)
+    _check_version(stack)
+    for finding in stack.findings:
+        if finding.fatal:
+            finding.cost = reading.NO_START
+    return stack
+
+
+def _check_version(stack: Stack) -> None:
+    for name, sign in (("requiredMinimumVersion", 1), ("requiredMaximumVersion", -1)):
+        parts = stack.typed((name,), str).split(".")
+        if len(parts) == 3 and all(part.isdecimal() and len(part) < 10 for part in parts):
+            release = PROGRAM.catalog.release
+            wanted, known = [int(part) for part in parts], [int(part) for part in release.split(".")]
+            if (wanted > known) - (wanted < known) == sign:
+                message = f"{name} rules out Claude Code {release}, the release that cfgctl describes"
+                severity = "warning" if stack.env.isolated else "fatal"
+                stack.findings.append(Finding(severity, "conflict", stack.blame((name,)), message))

@@ -1,0 +1,58 @@
+"""Permission rules as Claude Code parses them: `Tool` or `Tool(content)`."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+LISTS = ("deny", "ask", "allow")
+RENAMED_TOOLS = {"Task": "Agent", "KillShell": "TaskStop", "KillBash": "TaskStop"}
+FILE_TOOLS = ("Read", "Edit", "Write", "Glob", "NotebookRead", "NotebookEdit")
+
+
+def split(rule: str) -> tuple[str, str | None]:
+    """The tool, by today's name, and the content; None stands for the whole tool."""
+    tool, bracket, rest = rule.partition("(")
+    if not bracket or not _is_closed(rest):
+        return RENAMED_TOOLS.get(rule, rule), None
+    content = rest[:-1]
+    if "\\" in content:
+        content = content.replace("\\(", "(").replace("\\)", ")").replace("\\\\", "\\")
+    return RENAMED_TOOLS.get(tool, tool), None if content in ("", "*") else content
+
+
+def _is_closed(rest: str) -> bool:
+    body = rest[:-1]
+    return rest.endswith(")") and (len(body) - len(body.rstrip("\\"))) % 2 == 0
+
+
+@lru_cache(maxsize=4096)
+def malformed(rule: str, allows: bool) -> tuple[str, str] | None:
+    """Why Claude Code skips a rule, and the next step."""
+    tool, bracket, rest = rule.partition("(")
+    if not rule.strip() or not tool:
+        return "it names no tool", "Write Tool or Tool(content), such as Bash(npm test)."
+    if (bracket and not _is_closed(rest)) or ")" in tool:
+        return "its brackets do not close at its end", "Write Tool(content), with nothing after the last bracket."
+    if rest == ")":
+        return "its brackets are empty", f"Write {tool} for the whole tool."
+    if tool.startswith("mcp__") and bracket and (allows or ":" not in rest):
+        return "an MCP rule takes no pattern in brackets", f"Write {tool} alone."
+    server, _, name = tool.removeprefix("mcp__").partition("__")
+    if allows and "*" in tool and not (tool.startswith("mcp__") and name and "*" not in server):
+        return "an allow rule cannot use * in a tool's name", "Name the tool; for an MCP server write mcp__server."
+    if tool[0] != tool[0].upper() and "_" not in tool:
+        fix = f"{tool[0].upper()}{rule[1:]}" if bracket else f"Bash({rule} *) for a shell command"
+        return "a rule starts with a tool's name, which starts with a capital letter", f"Write {fix}."
+    return _bad_content(tool, rest[:-1]) if bracket and rest != "*)" else None
+
+
+def _bad_content(tool: str, content: str) -> tuple[str, str] | None:
+    if tool == "Bash" and content == ":*":
+        return "no command stands before :*", "Write Bash for every command."
+    if tool in FILE_TOOLS and ":*" in content:
+        return ":* is only for commands", "Use * or ** in a path."
+    if tool == "WebFetch" and (not content.startswith("domain:") or "://" in content):
+        return "WebFetch takes domain: and a host", "Write WebFetch(domain:example.com)."
+    if tool == "WebSearch" and ("*" in content or "?" in content):
+        return "WebSearch takes no wildcards", "Write WebSearch alone."
+    return None

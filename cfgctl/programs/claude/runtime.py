@@ -1,0 +1,170 @@
+"""What Claude Code obeys where that is not its merged view: trust, locks, variables, models and effort."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from cfgctl import keys
+from cfgctl.core import git
+from cfgctl.core.layers import Layer
+from cfgctl.core.stack import Stack
+from cfgctl.model import MISSING, Key
+from cfgctl.programs.claude import rule_syntax
+from cfgctl.programs.claude.launch import EFFORTS
+from cfgctl.programs.claude.state import State
+
+MODE, MODEL, EFFORT = ("permissions", "defaultMode"), ("model",), ("effortLevel",)
+
+_FAMILIES = ("opus", "sonnet", "haiku")
+_LOCKS: dict[Key, list[Key]] = {
+    ("allowManagedPermissionRulesOnly",): [("permissions", name) for name in rule_syntax.LISTS],
+    ("allowManagedHooksOnly",): [("hooks",)],
+    ("allowManagedMcpServersOnly",): [("allowedMcpServers",)],
+    ("sandbox", "network", "allowManagedDomainsOnly"): [("sandbox", "network", "allowedDomains")],
+    ("sandbox", "filesystem", "allowManagedReadPathsOnly"): [("sandbox", "filesystem", "allowRead")],
+    ("sandbox", "allowManagedExcludedCommandsOnly"): [("sandbox", "excludedCommands")],
+}
+
+
+def _switch(text: str) -> bool | None:
+    return {
+        "1": True,
+        "true": True,
+        "yes": True,
+        "on": True,
+        "0": False,
+        "false": False,
+        "no": False,
+        "off": False,
+    }.get(text.strip().lower())
+
+
+def _turns_off(text: str) -> bool | None:
+    return False if _switch(text) else None
+
+
+def _turns_on(text: str) -> bool | None:
+    return _switch(text) or None
+
+
+def _inverse(text: str) -> bool | None:
+    return None if _switch(text) is None else not _switch(text)
+
+
+def _one_of(*words: str) -> Callable[[str], str | None]:
+    return lambda text: text.lower() if text.lower() in words else None
+
+
+# variable: (the key that it outranks, its text as that key's value, or None where it has no effect)
+_VARIABLES: dict[str, tuple[str, Callable[[str], Any]]] = {
+    "ANTHROPIC_MODEL": ("model", str),
+    "CLAUDE_CODE_EFFORT_LEVEL": ("effortLevel", _one_of(*EFFORTS)),
+    "MAX_THINKING_TOKENS": ("alwaysThinkingEnabled", lambda text: int(text) > 0 if text.isdecimal() else None),
+    "CLAUDE_CODE_AUTO_COMPACT_WINDOW": ("autoCompactWindow", lambda text: int(text) if text.isdecimal() else None),
+    "DISABLE_AUTO_COMPACT": ("autoCompactEnabled", _turns_off),
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": ("autoMemoryEnabled", _inverse),
+    "CLAUDE_CODE_DISABLE_FAST_MODE": ("fastMode", _turns_off),
+    "CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING": ("fileCheckpointingEnabled", _turns_off),
+    "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": ("includeGitInstructions", _inverse),
+    "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": ("promptSuggestionEnabled", _switch),
+    "CLAUDE_CODE_NO_FLICKER": ("tui", lambda text: {True: "fullscreen", False: "default", None: None}[_switch(text)]),
+    "CLAUDE_CODE_PROMPT_CACHE_TTL": ("promptCacheTtl", _one_of("5m", "1h")),
+    "CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL": ("subagentPromptCacheTtl", _one_of("5m", "1h")),
+    "CLAUDE_CODE_PROCESS_WRAPPER": ("processWrapper", str),
+    "CLAUDE_CODE_DISABLE_WORKFLOWS": ("disableWorkflows", _turns_on),
+    "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS": ("disableBundledSkills", _turns_on),
+    "CLAUDE_CODE_DISABLE_AGENT_VIEW": ("disableAgentView", _turns_on),
+    "CLAUDE_CODE_DISABLE_ARTIFACT": ("disableArtifact", _turns_on),
+    "CLAUDE_CODE_USER_DIALOG_TIMEOUT_MS": ("dialogExpiry", "{}ms".format),
+    "CLAUDE_AFK_TIMEOUT_MS": ("askUserQuestionTimeout", "{}ms".format),
+}
+
+
+def wait_for_trust(stack: Stack, state: State) -> None:
+    if state.trusted or stack.env.trust_all:
+        return
+    hint = "Start claude in this folder and accept its trust dialog."
+    for layer in stack.named("project", "local"):
+        grants = [("permissions", name) for name in ("allow", "additionalDirectories")]
+        if any(layer.get(key) not in (MISSING, []) for key in grants) and (
+            layer.name == "project" or git.tracks(stack.env, layer.path or "")
+        ):
+            for key in grants:
+                layer.withdraw(key, "ignored", "the folder is not trusted yet", hint, "untrusted-project")
+
+
+def apply_locks(stack: Stack) -> None:
+    others = [layer for layer in stack.layers if layer.name != "managed"]
+    for lock, locked in _LOCKS.items() if len(others) < len(stack.layers) else ():
+        for layer in others if stack.value(lock) is True else ():
+            for key in locked if layer.source not in ("--disallowedTools", "--disallowed-tools") else ():
+                layer.withdraw(key, "forbidden", f"managed settings set {lock[-1]}", code="forbidden-value")
+    if stack.value(("disableAllHooks",)) is True:
+        everywhere = stack.winner(("disableAllHooks",)) not in others
+        for layer in stack.layers if everywhere else others:
+            layer.withdraw(("hooks",), "ignored", "disableAllHooks is on", code="ignored-key")
+    for mode, lock in (("bypassPermissions", "disableBypassPermissionsMode"), ("auto", "disableAutoMode")):
+        holders = [layer for layer in stack.layers if layer.get(MODE) == mode]
+        if holders and "disable" in (stack.value(("permissions", lock)), stack.value((lock,))):
+            _forbid_mode(stack, holders, lock)
+
+
+def _forbid_mode(stack: Stack, holders: list[Layer], lock: str) -> None:
+    """A refused flag gives way to the files' mode; the files' own refused mode becomes the default."""
+    for layer in reversed(holders):
+        decided = stack.winner(MODE) is layer and layer.source in (None, "--settings")
+        layer.withdraw(MODE, "forbidden", f"{lock} is set", code="forbidden-value")
+        if decided:
+            stack.withdraw(MODE, "shadowed", f"outranked by a mode that {lock} refuses")
+
+
+def variable_layers(stack: Stack) -> list[Layer]:
+    """A variable outranks its key in every file; an `env` entry in a file overrides the shell's variable."""
+    layers = []
+    from_files = stack.typed(("env",), dict)
+    for variable, (name, convert) in _VARIABLES.items():
+        text = from_files.get(variable, stack.env.variables.get(variable) if not stack.env.isolated else None)
+        value = convert(text) if text and len(text) < 1000 else None
+        if value is not None:
+            holder = stack.winner(("env", variable))
+            layer = Layer("env", holder.document if holder else None, source=f"${variable}", data={})
+            layer.put((name,), value, written_as=("env", variable))
+            layers.append(layer)
+    return layers
+
+
+def limit_model(stack: Stack) -> None:
+    available, model = stack.value(("availableModels",)), stack.value(MODEL)
+    if isinstance(available, list) and isinstance(model, str) and not _is_available(model, available):
+        stack.withdraw(
+            MODEL, "forbidden", "the model that was chosen is not in availableModels", code="forbidden-value"
+        )
+    if not stack.offers(MODEL):
+        stack.notes[MODEL] = "With no value, Claude Code picks the default model of your account."
+
+
+def _is_available(model: str, available: list[str]) -> bool:
+    model = model.lower().removesuffix("[1m]")
+    for entry in (entry.lower().removesuffix("[1m]") for entry in available):
+        if entry in _FAMILIES or model in _FAMILIES:
+            if entry in model or model in entry:
+                return True
+        elif f"{model.removeprefix('claude-')}-".startswith(f"{entry.removeprefix('claude-')}-"):
+            return True
+    return model == "default"
+
+
+def limit_effort(stack: Stack) -> None:
+    for limit in ("lockedEffortLevel", "maxEffortLevel"):
+        holder, level, effort = stack.winner((limit,)), stack.value((limit,)), stack.value(EFFORT)
+        if not holder or level == effort:
+            continue
+        if limit == "lockedEffortLevel" or (effort in EFFORTS and EFFORTS.index(effort) > EFFORTS.index(level)):
+            stack.withdraw(EFFORT, "forbidden", f"{limit} is {keys.string(level)}", code="forbidden-value")
+            holder.put(EFFORT, level, written_as=(limit,))
+    winner = stack.winner(EFFORT)
+    if winner and winner.name == "user" and not winner.written_as.get(EFFORT):
+        stack.notes[EFFORT] = (
+            "The newest models ignore this key in the user file; there, use modelSettings.MODEL.effortLevel."
+        )

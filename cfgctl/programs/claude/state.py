@@ -1,0 +1,67 @@
+"""The few members that cfgctl needs from ~/.claude.json, which can be huge and holds sign-in state."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from cfgctl import keys
+from cfgctl.core.env import MIB, Env
+from cfgctl.core.findings import Finding, Origin
+from cfgctl.model import Problem, Table
+from cfgctl.programs.claude import JSON, places
+
+_LIMIT = 512 * MIB
+_WORTH_A_FASTER_PARSER = MIB
+_NEEDED = ("env", "mcpServers")
+
+
+class State:
+    """No document is kept, so no excerpt of the file can reach any output."""
+
+    def __init__(self, env: Env) -> None:
+        self.path = places.state_file(env)
+        self.top: Table = {}
+        self.project: Table = {}
+        self.fault: Finding | None = None
+        try:
+            raw = None if env.isolated else env.read(self.path, _LIMIT)
+            if raw:
+                self.top, self.project = _members(raw, places.project_root(env))
+        except Problem as problem:
+            self._broken(problem.code, problem.message, None)
+        except json.JSONDecodeError as error:
+            self._broken("syntax", "the file is not valid JSON", (error.lineno, error.colno))
+        except (ValueError, RecursionError):
+            self._broken("syntax", "the file is not valid JSON", None)
+
+    def _broken(self, code: str, message: str, position: tuple[int, int] | None) -> None:
+        hint = "Restore it from a backup in ~/.claude/backups, or remove it and sign in again."
+        origin = Origin("user", file=self.path, position=position)
+        self.fault = Finding("warning" if code == "unreadable-file" else "fatal", code, origin, message, hint)
+
+    @property
+    def trusted(self) -> bool:
+        return self.project.get("hasTrustDialogAccepted") is True
+
+
+def _members(raw: bytes, project: str) -> tuple[Table, Table]:
+    data = _skim(raw, project) if len(raw) > _WORTH_A_FASTER_PARSER else None
+    if data is None:
+        data = json.loads(JSON.decode(raw).removeprefix("\ufeff"))
+    top = {name: keys.typed(data, (name,), dict) for name in _NEEDED}
+    return top, keys.typed(data, ("projects", project), dict)
+
+
+def _skim(raw: bytes, project: str) -> Any:
+    """Builds only the needed members. None for a file that takes the full reading, to place its error."""
+    import msgspec
+
+    split = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+    try:
+        top = split(raw)
+        entry = split(top["projects"]).get(project, b"{}") if "projects" in top else b"{}"
+        needed = {name: msgspec.json.decode(top[name]) for name in _NEEDED if name in top}
+        return needed | {"projects": {project: msgspec.json.decode(entry)}}
+    except msgspec.MsgspecError:
+        return None

@@ -1,0 +1,137 @@
+"""From the merged configuration to what Codex obeys: aliases, keys that compete, and computed defaults."""
+
+from __future__ import annotations
+
+from cfgctl import keys
+from cfgctl.core.catalog import pattern_key
+from cfgctl.core.layers import Layer
+from cfgctl.core.stack import Stack
+from cfgctl.model import MISSING, Key
+from cfgctl.programs.codex import trust
+from cfgctl.programs.codex.startup import BUILT_IN_PERMISSIONS
+
+SANDBOX, APPROVAL, PERMISSIONS = ("sandbox_mode",), ("approval_policy",), ("default_permissions",)
+WEB_SEARCH = ("web_search",)
+
+# With both spellings in the merged table, layers do not matter. For other aliases the current name wins.
+_ALIAS_WINS = ("connectors", "request_permissions", "memory_tool", "telepathy")
+_ALWAYS_ON = ("unified_exec", "daemon_updates")
+_DEFAULTS_BY_TRUST = {
+    None: ("on-request", "read-only", "the project has no trust entry"),
+    "trusted": ("on-request", "workspace-write", "the project is trusted"),
+    "untrusted": ("untrusted", "workspace-write", "the project is marked untrusted"),
+}
+
+
+def resolve_aliases(stack: Stack) -> None:
+    aliases = {
+        key: pattern_key(spec.row["alias_of"])
+        for layer in stack.layers
+        for key, spec, _ in (layer.report.marked if layer.report else ())
+        if "alias_of" in spec.row and key[0] != "profiles" and key[0] != "hooks"
+    }
+    for old, new in aliases.items():
+        _settle(stack, old, new, old_wins=old[-1] in _ALIAS_WINS)
+    for name, server in stack.typed(("mcp_servers",), dict).items():
+        if isinstance(server, dict):
+            _timeouts_in_seconds(stack, ("mcp_servers", name), server)
+    for name in _ALWAYS_ON:
+        for layer in stack.layers:
+            if layer.get(("features", name)) is False:
+                layer.withdraw(("features", name), "ignored", "this feature cannot be turned off", code="ignored-key")
+
+
+def _settle(stack: Stack, old: Key, new: Key, old_wins: bool) -> None:
+    if not stack.offers(old):
+        return
+    if stack.offers(new) and not old_wins:
+        stack.withdraw(old, "shadowed", f"{new[-1]} wins over this old name from any layer", shown=new)
+        return
+    stack.withdraw(new, "shadowed", f"the old name {old[-1]} wins from any layer")
+    for layer in stack.layers:
+        layer.rename(old, new)
+
+
+def _timeouts_in_seconds(stack: Stack, server: Key, merged: dict[str, object]) -> None:
+    if type(merged.get("startup_timeout_ms")) is int:
+        seconds = (*server, "startup_timeout_sec")
+        is_alone = "startup_timeout_sec" not in merged
+        _settle(stack, (*server, "startup_timeout_ms"), seconds, old_wins=False)
+        for layer, value in stack.offers(seconds) if is_alone else ():
+            layer.put(seconds, value / 1000)
+    for name in ("startup_timeout_sec", "tool_timeout_sec"):
+        if type(merged.get(name)) is int:
+            for layer, value in stack.offers((*server, name)):
+                layer.put((*server, name), float(value))
+
+
+def choose_sandbox(stack: Stack) -> None:
+    """Of sandbox_mode and default_permissions the higher layer decides; within one layer, default_permissions."""
+    by_profile, by_mode = stack.winner(PERMISSIONS), stack.winner(SANDBOX)
+    if not by_profile:
+        return
+    if by_mode and stack.layers.index(by_mode) > stack.layers.index(by_profile):
+        stack.withdraw(PERMISSIONS, "shadowed", f"sandbox_mode in the {by_mode.name} layer decides")
+        return
+    stack.withdraw(SANDBOX, "shadowed", f"default_permissions in the {by_profile.name} layer decides")
+    express_as_sandbox(stack, by_profile)
+
+
+def express_as_sandbox(stack: Stack, layer: Layer) -> None:
+    name = layer.get(PERMISSIONS)
+    profiles = stack.typed(("permissions",), dict)
+    for _ in profiles:
+        profile = keys.typed(profiles, (str(name),), dict)
+        if "extends" not in profile or profile.get("filesystem"):
+            break
+        name = profile["extends"]
+    if str(name) in BUILT_IN_PERMISSIONS:
+        layer.put(SANDBOX, BUILT_IN_PERMISSIONS[name], written_as=layer.written(PERMISSIONS))
+    else:
+        stack.notes[SANDBOX] = "A permission profile of your own decides, not a sandbox mode: see default_permissions."
+
+
+def add_defaults(stack: Stack) -> None:
+    approval, sandbox, why = _DEFAULTS_BY_TRUST[trust.active_level(stack)]
+    if stack.env.platform == "win32" and not stack.offers(("windows", "sandbox")):
+        sandbox = "read-only"
+    by_trust = Layer("default", data={"approval_policy": approval}, reason=why)
+    if SANDBOX not in stack.notes:
+        by_trust.put(SANDBOX, sandbox)
+    stack.layers.insert(0, by_trust)
+    stack.fill_defaults()
+    defaults = stack.layers[0]
+    for name, value in stack.typed(("features",), dict).items():
+        spec = stack.spec.find(("features", name)) if isinstance(value, dict) else None
+        if spec and "switch" in spec.row:
+            defaults.put(("features", name), {spec.row["switch"]: spec.get("default")})
+    for name, server in stack.typed(("mcp_servers",), dict).items():
+        if isinstance(server, dict) and "url" in server:
+            defaults.take(("mcp_servers", name, "args"))
+    _default_web_search(stack, defaults)
+    for name in ("model", "model_reasoning_effort"):
+        if not stack.offers((name,)):
+            stack.notes[name,] = "With no value, Codex takes the default from its list of models."
+
+
+def _default_web_search(stack: Stack, defaults: Layer) -> None:
+    defaults.put(WEB_SEARCH, "cached")
+    if stack.winner(WEB_SEARCH) is not defaults:
+        return
+    for feature, mode in (("web_search_cached", "cached"), ("web_search_request", "live")):
+        key = ("features", feature)
+        layer = stack.winner(key)
+        if layer and stack.value(key) is True:
+            layer.put(WEB_SEARCH, mode, written_as=layer.written(key))
+            return
+
+
+def imply_features(stack: Stack) -> None:
+    only, key = ("features", "code_mode_only"), ("features", "code_mode")
+    layer = stack.winner(only)
+    if isinstance(stack.value(key), dict):
+        key = (*key, "enabled")
+    if layer and stack.value(only) is True and stack.value(key) in (False, MISSING):
+        for other in stack.layers[1:]:
+            other.withdraw(key, "shadowed", "code_mode_only turns it on")
+        layer.put(key, True, written_as=layer.written(only))

@@ -1,0 +1,123 @@
+"""What Codex does to each layer before merging, and to layers that meet."""
+
+from __future__ import annotations
+
+import os
+from itertools import pairwise
+
+from cfgctl import keys
+from cfgctl.core.catalog import pattern_key
+from cfgctl.core.findings import Finding, unreadable
+from cfgctl.core.layers import Layer
+from cfgctl.core.shapes import Fault, Report
+from cfgctl.core.stack import Stack
+from cfgctl.model import MISSING, Key
+from cfgctl.programs.codex import shape_rules
+from cfgctl.programs.codex.shape_rules import ENVIRONMENT, ENVIRONMENT_LISTS
+
+_RENAMED_FIRST = (("agents", "max_threads"), ("memories", "no_memories_if_mcp_or_web_search"), ("tui", "whimsy"))
+_CHECKED_IN_EVERY_LAYER = ("filters", *ENVIRONMENT_LISTS)
+
+
+def finding(layer: Layer, fault: Fault, severity: str = "fatal") -> Finding:
+    return Finding(severity, fault.code, layer.origin(fault.key), f"{keys.dotted(fault.key)} {fault.text}")
+
+
+def prepare(stack: Stack, layer: Layer) -> list[Fault]:
+    """Read one enabled layer as Codex does, and return the faults that it has when taken alone."""
+    if layer.document and layer.document.problem:
+        layer.state, layer.reason = "broken", layer.document.problem.message
+        stack.findings.append(unreadable("fatal", layer.name, layer.document))
+    if not layer.data:
+        return []
+    report = layer.report = Report(layer.data, stack.spec)
+    for key, spec, _ in report.marked:
+        if layer.name not in spec.get("scopes", (layer.name,)):
+            hint = "Set it in the user file, or in a profile."
+            layer.withdraw(key, "ignored", "a project file may not set this key", hint, "ignored-key")
+    if layer.withdrawn:
+        report = layer.report = Report(layer.data, stack.spec)
+    faults = [*report.faults, *shape_rules.faults(layer.data)]
+    for fault in faults:
+        if fault.key[0] == ENVIRONMENT and set(fault.key[1:2]) <= set(_CHECKED_IN_EVERY_LAYER):
+            stack.findings.append(finding(layer, fault))
+    faults += _rename_old_keys(stack, layer)
+    base = os.path.dirname(layer.path) if layer.path else stack.env.cwd
+    for key, spec, value in report.marked:
+        if not isinstance(value, str) or layer.get(key) is MISSING:
+            continue
+        if value in spec.get("value_aliases", ()):
+            layer.put(key, spec.row["value_aliases"][value])
+        elif spec.get("path") and all(map(_is_checked_later, faults)):
+            layer.put(key, stack.env.absolute(stack.env.expand_home(value), base))
+        elif spec.get("path") and not os.path.isabs(value):
+            stack.facts.setdefault("raw_paths", []).append((layer, key, faults[0]))
+    for key in report.unknown:
+        layer.withdraw(key, "ignored", f"Codex {stack.program.catalog.release} does not know this key")
+    return faults
+
+
+def _is_checked_later(fault: Fault) -> bool:
+    """These values pass Codex's types, and are refused only once the layers are merged."""
+    is_untrusted = fault.key == ("approval_policy",) and fault.text.endswith('"untrusted"')
+    return is_untrusted or (fault.code == "removed-key" and len(fault.key) == 1)
+
+
+def _rename_old_keys(stack: Stack, layer: Layer) -> list[Fault]:
+    faults = []
+    for old in _RENAMED_FIRST:
+        spec = stack.spec.find(old) if layer.get(old) is not MISSING else None
+        if not spec:
+            continue
+        new = pattern_key(spec.row["alias_of"])
+        if layer.get(new) is MISSING:
+            if isinstance(layer.get(new[:-1]), dict) or layer.get(new[:-1]) is MISSING:
+                layer.rename(old, new)
+            continue
+        layer.withdraw(old, "shadowed", f"{new[-1]} is in the same file", shown=new)
+        if len(old) == len(new):
+            faults.append(Fault("conflict", old, None, f"is an old name of {new[-1]}, and both are set"))
+    return faults
+
+
+def reconcile(stack: Stack) -> None:
+    """Codex's special merges, done by putting the layers in a form that merges in the ordinary way."""
+    layers = [layer for layer in stack.layers if layer.data]
+    _spell_out_switches(stack, layers)
+    _displace_filters(layers)
+    for name in {name for layer in layers for name in keys.typed(layer.data, ("permissions",), dict)}:
+        _fold_names(layers, ("permissions", name, "network", "domains"), strip=".")
+
+
+def _spell_out_switches(stack: Stack, layers: list[Layer]) -> None:
+    """Where a feature's boolean meets its table, the boolean becomes the table's switch."""
+    tables = {
+        key: spec.row["switch"]
+        for layer in layers
+        for key, spec, value in (layer.report.marked if layer.report else ())
+        if spec.get("merge") == "switch" and isinstance(value, dict) and key[0] == "features"
+    }
+    for key, switch in tables.items():
+        for layer in layers:
+            if isinstance(on := layer.get(key), bool):
+                layer.put(key, {switch: on})
+
+
+def _displace_filters(layers: list[Layer]) -> None:
+    holding = [layer for layer in layers if isinstance(layer.data.get(ENVIRONMENT), dict)]
+    for index, upper in enumerate(holding):
+        policy = upper.data[ENVIRONMENT]
+        uses_lists = any(name in policy for name in ENVIRONMENT_LISTS)
+        for name in ENVIRONMENT_LISTS if "filters" in policy else ("filters",) if uses_lists else ():
+            for lower in holding[:index]:
+                lower.withdraw((ENVIRONMENT, name), "shadowed", f"the {upper.name} layer uses the other filter form")
+    _fold_names(holding, (ENVIRONMENT, "filters"))
+
+
+def _fold_names(layers: list[Layer], key: Key, strip: str = "") -> None:
+    """Names are put in lower case only when two layers have the table."""
+    holding = [layer for layer in layers if isinstance(layer.get(key), dict)]
+    for layer in dict.fromkeys(layer for pair in pairwise(holding) for layer in pair):
+        for name in list(layer.get(key)):
+            if name != (folded := name.lower().rstrip(strip)):
+                layer.rename((*key, name), (*key, folded))

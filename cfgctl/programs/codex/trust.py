@@ -1,0 +1,51 @@
+"""Which folders are the project, and which of them Codex trusts."""
+
+from __future__ import annotations
+
+import os
+import shlex
+
+from cfgctl import keys
+from cfgctl.core import git
+from cfgctl.core.env import Env, ancestors
+from cfgctl.core.stack import Stack
+from cfgctl.model import Key
+
+
+def project_root(env: Env, markers: list[object], needs_head: bool = True) -> str:
+    names = [marker for marker in markers if isinstance(marker, str)]
+    for folder in ancestors(env.cwd):
+        for name in names:
+            if git.is_checkout(env, folder, needs_head) if name == ".git" else env.exists(os.path.join(folder, name)):
+                return folder
+    return env.cwd
+
+
+def git_trust_root(env: Env) -> str | None:
+    """A linked worktree takes the trust of its main checkout; a submodule has none to take."""
+    checkout = git.root(env, env.cwd, needs_head=True)
+    if checkout and env.is_file(os.path.join(checkout, ".git")):
+        return git.main_checkout(env, checkout)
+    return checkout
+
+
+def level(stack: Stack, *folders: str | None) -> tuple[str | None, Key]:
+    """The first of these folders' trust entries, and its key. Names match as exact strings."""
+    for folder in filter(None, folders):
+        name = folder
+        if stack.env.platform == "win32":
+            name = next((held for held in stack.typed(("projects",), dict) if held.lower() == folder.lower()), name)
+        key = ("projects", name, "trust_level")
+        if stack.value(key) in ("trusted", "untrusted"):
+            return stack.value(key), key
+    return None, ()
+
+
+def active_level(stack: Stack) -> str | None:
+    """The trust that picks the defaults. A root found by a custom marker is not consulted."""
+    found = level(stack, stack.env.cwd, stack.facts.get("trust_root"))[0]
+    return found or ("trusted" if stack.facts.get("trusting") else None)
+
+
+def command_to_trust(folder: str) -> str:
+    return f"cfgctl set {shlex.quote(keys.dotted(('projects', folder, 'trust_level')))} trusted"

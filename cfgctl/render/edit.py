@@ -1,0 +1,171 @@
+"""What a write did, or would do."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cfgctl import keys
+from cfgctl.core import mask
+from cfgctl.core.answer import Answer, obstacles
+from cfgctl.core.document import Document
+from cfgctl.core.env import Env
+from cfgctl.core.plan import Change
+from cfgctl.core.program import Program
+from cfgctl.core.setting import Setting
+from cfgctl.model import MISSING, Key, Table
+from cfgctl.render.page import Page
+
+
+if TYPE_CHECKING:
+    from cfgctl.core.quickstart import Start
+
+_CONTEXT = 2
+_COLOURS = {"+": "green", "-": "red", "@": "dim", " ": "dim"}
+
+
+def owner(programs: list[Program], path: str) -> Program:
+    """The program whose catalog says most about a file's secrets."""
+    fitting = [program for program in programs if path.endswith(program.dialect.syntax)] or programs
+    return max(fitting, key=lambda program: len(program.name) * (program.name in path))
+
+
+def _sides(page: Page, change: Change, content: bytes | None, program: Program) -> tuple[list[str], list[str]]:
+    """A file's lines, and the same lines as they may be shown."""
+    document = Document(change.path, program.dialect, content or None)
+    lines = document.text.split("\n")
+    is_prose = not change.path.endswith((".toml", ".json")) and document.problem
+    shown = lines if page.show_secrets or is_prose else mask.lines(document, program.catalog.spec())
+    return lines[:-1] if not lines[-1] else lines, shown
+
+
+def diff_lines(page: Page, change: Change, program: Program) -> list[str]:
+    from cfgctl.render.line_diff import hunks
+
+    (old, old_shown), (new, new_shown) = (_sides(page, change, side, program) for side in (change.before, change.after))
+    rows = []
+    for hunk in hunks(old, new, _CONTEXT):
+        lengths = [sum(sign != other for sign, _, _ in hunk) for other in "+-"]
+        rows.append(
+            f"@@ -{hunk[0][1] + bool(lengths[0])},{lengths[0]} +{hunk[0][2] + bool(lengths[1])},{lengths[1]} @@"
+        )
+        for sign, here, there in hunk:
+            line = new_shown[there] if sign == "+" else old_shown[here]
+            rows.append(sign + page.text(line.removeprefix("\ufeff").rstrip("\r")))
+    return rows
+
+
+def diff(page: Page, change: Change, program: Program) -> None:
+    page.gap()
+    page.line((f"--- {page.path(change.path) if change.before is not None else '/dev/null'}", "bold"))
+    page.line((f"+++ {page.path(change.path) if change.after is not None else '/dev/null'}", "bold"))
+    for row in diff_lines(page, change, program):
+        page.line((row, _COLOURS[row[0]]))
+    page.gap()
+
+
+def described(page: Page, change: Change, program: Program) -> Table:
+    return {"file": change.path, "created": change.before is None, "diff": "\n".join(diff_lines(page, change, program))}
+
+
+def _in_force(page: Page, answer: Answer) -> str:
+    name, title = keys.dotted(answer.key), answer.stack.program.title
+    if answer.origin is None:
+        return f"{name} is not set for {title}"
+    value = (
+        ""
+        if isinstance(answer.value, dict)
+        else f" = {page.fit(page.value(answer.stack, answer.key, answer.value), 0)}"
+    )
+    source = "its default" if answer.origin.layer == "default" else page.place(answer.origin)
+    return f"{title} obeys {name}{value} from {source}"
+
+
+def _effect(page: Page, setting: Setting, answer: Answer, removes: bool) -> tuple[bool, str]:
+    stack = setting.after
+    if not setting.applies_here:
+        return False, f"{stack.program.title} does not read that file when started here."
+    for obstacle in obstacles(stack):
+        return (
+            False,
+            f"{stack.program.title} does not start: {page.place(obstacle.origin)}: {mask.text(obstacle.message)}.",
+        )
+    lost = next((entry for entry in setting.entries() if entry.state != "effective"), None)
+    if removes or not lost:
+        return True, f"{_in_force(page, answer)}."
+    winner = _in_force(page, Answer(stack, _without_positions(lost.key)))
+    return False, f"It does not take effect: {page.text(lost.reason or '')}. {winner}. {lost.hint or ''}".strip()
+
+
+def _without_positions(key: Key) -> Key:
+    return key[: next((index for index, part in enumerate(key) if type(part) is int), None)]
+
+
+def outcome(page: Page, setting: Setting, change: Change, removes: bool, dry_run: bool, as_json: bool) -> None:
+    program, is_changed = setting.program, change.after != change.before
+    answer = Answer(setting.after, setting.key)
+    takes_effect, effect = _effect(page, setting, answer, removes)
+    advice = setting.advice() if is_changed and not removes and not setting.force else []
+    if as_json:
+        from cfgctl.render import machine
+
+        document = {
+            "program": program.name,
+            "key": keys.dotted(setting.key),
+            "layer": setting.layer,
+            **described(page, change, program),
+            "changed": is_changed,
+            "written": is_changed and not dry_run,
+            "effective": takes_effect,
+            "value": None if answer.value is MISSING else page.masked(setting.after, setting.key, answer.value),
+            "origin": answer.origin and machine.origin(answer.origin),
+            "message": effect,
+            "findings": [machine.finding(page, finding, program.name) for finding in advice],
+        }
+        page.finish([document])
+        return
+    verb = "No change needed in" if not is_changed else "Would change" if dry_run else "Changed"
+    page.line((f"{verb} ", "bold"), (page.path(change.path), "cyan"))
+    if dry_run and is_changed:
+        diff(page, change, program)
+    page.say(effect, "green" if takes_effect else "yellow")
+    for finding in advice[-3:]:
+        page.say(mask.text(f"{finding.severity}: {finding.message}. {finding.hint or ''}".strip()), "yellow")
+    if is_changed and takes_effect and not dry_run:
+        page.say(program.restart, "dim")
+    page.finish(None)
+
+
+def preview(page: Page, starts: list[Start]) -> None:
+    for start in starts:
+        for change in start.changes:
+            diff(page, change, start.program)
+
+
+def started(page: Page, starts: list[Start], after: Env, dry_run: bool, as_json: bool) -> None:
+    documents = []
+    for start in starts:
+        stack = start.program.load(after)
+        answers = [Answer(stack, key) for key in start.keys if key != ("$schema",)]
+        page.gap()
+        verb = "has all of this already" if not start.changes else "would be set up" if dry_run else "is set up"
+        page.say(f"{start.program.title} {verb}. In force here:", "bold")
+        if stack.findings:
+            from cfgctl.render import findings
+
+            findings.alarms(page, stack)
+        for answer in answers:
+            if answer.origin:
+                name, place = f"  {keys.dotted(answer.key)} = ", f"  {page.place(answer.origin)}"
+                value = page.fit(page.value(stack, answer.key, answer.value), len(name + place))
+                page.line((name, ""), (value, "green"), (place, "cyan"))
+        lost = (entry for key in start.keys for entry in stack.entries(key) if entry.state in ("ignored", "forbidden"))
+        for reason, hint in dict.fromkeys(
+            (entry.reason, entry.hint) for entry in lost if entry.layer.name != "default"
+        ):
+            page.say(f"Some of it has no effect, as {reason}.", "yellow")
+            if hint:
+                page.line((f"  {hint}", "bold"))
+        values = {keys.dotted(each.key): page.masked(stack, each.key, each.value) for each in answers if each.origin}
+        files = [described(page, change, start.program) for change in start.changes]
+        documents.append({"program": start.program.name, "written": not dry_run, "files": files, "values": values})
+    page.finish(documents if as_json else None)

@@ -1,0 +1,71 @@
+"""A finding as text: its place, its message, its source line and the next step."""
+
+from __future__ import annotations
+
+from cfgctl.core import mask
+from cfgctl.core.findings import Finding
+from cfgctl.core.program import Program
+from cfgctl.core.stack import Stack
+from cfgctl.render.page import Page
+
+COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
+_WIDEST_EXCERPT = 160
+
+
+def message(page: Page, finding: Finding, short_paths: bool = True) -> str:
+    text = finding.message
+    if related := finding.related:
+        absolute = f"{related.file}:{related.line}" if related.file else page.place(related)
+        text += f" (see also {page.place(related) if short_paths else absolute})"
+    return mask.text(text + (f"; {finding.cost}" if finding.cost else ""))
+
+
+def show(page: Page, finding: Finding, program: Program) -> None:
+    origin = finding.origin
+    column = f":{origin.position[1]}" if origin.file and origin.position else ""
+    page.line(
+        (page.place(origin) + column, "bold cyan"),
+        (": ", ""),
+        (finding.severity, COLOURS[finding.severity]),
+        (f" [{finding.code}]", "dim"),
+    )
+    page.say(message(page, finding), indent=2)
+    if line := _excerpt(page, finding, program):
+        lead = f"  {origin.line:>4} {page.symbol('│', '|')} "
+        page.line((lead, "dim"), (page.fit(line, len(lead)), ""))
+    if finding.hint:
+        page.say(mask.text(finding.hint), "green", indent=2)
+    page.gap()
+
+
+def _excerpt(page: Page, finding: Finding, program: Program) -> str:
+    document, position = finding.origin.document, finding.origin.position
+    if not document or not position or not (finding.origin.key or document.problem):
+        return ""
+    lines = document.text.split("\n") if page.show_secrets else mask.lines(document, program.catalog.spec())
+    line = lines[position[0] - 1] if position[0] <= len(lines) else ""
+    if len(line) > 100 * _WIDEST_EXCERPT:
+        return ""
+    line = page.text(line.removeprefix("\ufeff").rstrip())
+    start = max(min(position[1] - 20, len(line) - _WIDEST_EXCERPT), 0)
+    return (
+        "..." * bool(start)
+        + line[start : start + _WIDEST_EXCERPT].strip()
+        + "..." * (len(line) > start + _WIDEST_EXCERPT)
+    )
+
+
+def alarms(page: Page, stack: Stack) -> None:
+    """What stops the program, or costs it a whole file, comes before any answer."""
+    dropped = {layer.path for layer in stack.layers if layer.state == "broken"}
+    serious = [finding for finding in stack.findings if finding.fatal or finding.origin.file in dropped]
+    if not serious:
+        return
+    from cfgctl.core import check
+
+    check.advised(stack)
+    for finding in serious[:5]:
+        show(page, finding, stack.program)
+    if len(serious) > 5:
+        page.say(f"There are {len(serious) - 5} more: run cfgctl validate.", "dim")
+        page.gap()

@@ -1,0 +1,129 @@
+"""validate's findings in each of its formats."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from cfgctl import __version__
+from cfgctl.core import git, mask
+from cfgctl.core.codes import CODES
+from cfgctl.core.env import inside
+from cfgctl.core.findings import Finding, Origin
+from cfgctl.core.program import Program
+from cfgctl.core.shapes import counted
+from cfgctl.model import Table
+from cfgctl.render import findings as render
+from cfgctl.render.page import Page, printable
+
+_Job = TypeVar("_Job")
+_LONG_RUN = 3000  # files; below this a run ends before a bar could be read
+
+
+def with_progress(jobs: list[_Job]) -> Iterable[_Job]:
+    if len(jobs) < _LONG_RUN or not sys.stderr.isatty():
+        return jobs
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(jobs, "Checking", console=Console(stderr=True), transient=True)
+
+
+def _summary(findings: list[Finding], files: int) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    found = ", ".join(counted(counts[severity], severity) for severity in render.COLOURS if counts[severity])
+    return f"Checked {counted(files, 'file')}: {found or ('no findings' if files else 'there was nothing to check')}."
+
+
+def _text(page: Page, findings: list[Finding], files: int, programs: dict[str, Program]) -> None:
+    for finding in findings:
+        render.show(page, finding, programs[finding.program])
+    worst = next(
+        (severity for severity in render.COLOURS if any(found.severity == severity for found in findings)), None
+    )
+    page.say(_summary(findings, files), render.COLOURS[worst] if worst else "bold green" if files else "bold yellow")
+    page.finish(None)
+
+
+def _json(page: Page, findings: list[Finding], files: int, programs: dict[str, Program]) -> None:
+    from cfgctl.render import machine
+
+    page.json({"files": files, "findings": [machine.finding(page, found, found.program) for found in findings]})
+
+
+def _whole_message(page: Page, finding: Finding) -> str:
+    return f"{render.message(page, finding)}. {mask.text(finding.hint or '')}".strip()
+
+
+def _root(page: Page) -> str:
+    return git.root(page.env, page.env.cwd) or page.env.cwd
+
+
+def _from_root(path: str, root: str) -> str:
+    return (os.path.relpath(path, root) if inside(path, root) else path).replace(os.sep, "/")
+
+
+def _github(page: Page, findings: list[Finding], files: int, programs: dict[str, Program]) -> None:
+    def escaped(text: str) -> str:
+        # Runners also act on the old ##[command] form, anywhere in a line.
+        return printable(text).replace("%", "%25").replace("##[", "## [")
+
+    root = _root(page)
+    for finding in findings:
+        origin = finding.origin
+        line, column = origin.position or (1, 1)
+        properties = f"title=cfgctl {finding.code}"
+        if origin.file:
+            file = escaped(_from_root(origin.file, root)).replace(":", "%3A").replace(",", "%2C")
+            properties = f"file={file},line={line},col={column},{properties}"
+        level = "notice" if finding.severity == "note" else finding.severity
+        page.line((f"::{level} {properties}::{escaped(_whole_message(page, finding))}", ""))
+    page.line((_summary(findings, files), ""))
+    page.finish(None)
+
+
+def _sarif(page: Page, findings: list[Finding], files: int, programs: dict[str, Program]) -> None:
+    from urllib.parse import quote
+
+    root = _root(page)
+
+    def locations(origin: Origin | None) -> list[Table]:
+        if not origin or not origin.file:
+            return []
+        uri = quote(os.fsencode(_from_root(origin.file, root)))
+        artifact = {"uri": uri if inside(origin.file, root) else f"file:///{uri.lstrip('/')}"}
+        line, column = origin.position or (1, 1)
+        return [
+            {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": line, "startColumn": column}}}
+        ]
+
+    results = [
+        {
+            "ruleId": finding.code,
+            "level": finding.severity,
+            # In SARIF, [text](target) is a link.
+            "message": {"text": _whole_message(page, finding).replace("](", "\\](")},
+            "locations": locations(finding.origin),
+            "relatedLocations": locations(finding.related),
+        }
+        for finding in findings
+    ]
+    rules = [{"id": code, "shortDescription": {"text": text}} for code, text in CODES.items()]
+    run = {
+        "tool": {"driver": {"name": "cfgctl", "version": __version__, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+        "properties": {"filesChecked": files},
+    }
+    page.json({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+
+
+FORMATS: dict[str, Callable[[Page, list[Finding], int, dict[str, Program]], None]] = {
+    "text": _text,
+    "json": _json,
+    "github": _github,
+    "sarif": _sarif,
+}
