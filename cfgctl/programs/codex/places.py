@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from cfgctl.core import git
-from cfgctl.core.env import Env, descent
+from cfgctl.core.env import Env, ancestors, descent
+from cfgctl.core.layers import Layer
+from cfgctl.core.stack import Stack
 from cfgctl.model import Refused
 
 CONFIG = "config.toml"
@@ -98,3 +101,25 @@ def _layer_of(env: Env, folder: str) -> str | None:
     if (os.path.basename(above), name) in (("etc", "codex"), ("OpenAI", "Codex")):
         return "system"
     return "project" if name == ".codex" else None
+
+
+def groups(files: list[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
+    """The files that Codex would merge: a project's with those above it, and others with their neighbours."""
+    given = {path: layer for layer, path in files}
+    for layer, path in files:
+        folder = os.path.dirname(path)
+        if layer == "project" and os.path.basename(folder) == ".codex":
+            near = [os.path.join(step, ".codex", CONFIG) for step in reversed(list(ancestors(os.path.dirname(folder))))]
+        else:
+            near = [os.path.join(folder, name) for name in ([CONFIG] if layer == "profile" else SYSTEM_FILES.values())]
+        others = [
+            other
+            for other in near
+            if other in given and other != path and (given[other] != layer or layer == "project")
+        ]
+        yield [(given[other], other) for other in (*others, path)]
+
+
+def layer_folders(stack: Stack) -> list[tuple[Layer, str]]:
+    """The folders in which Codex also looks for rules, hooks and agents, lowest first."""
+    return [(layer, os.path.dirname(layer.path)) for layer in stack.named("system", "user", "project") if layer.path]

@@ -1,0 +1,128 @@
+"""Claude Code's migrations that are more than a catalog row, and what counts as loosening."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from cfgctl import keys
+from cfgctl.core import proposals as common
+from cfgctl.core.findings import Origin
+from cfgctl.core.layers import Layer
+from cfgctl.core.proposals import Proposal
+from cfgctl.core.stack import Stack
+from cfgctl.formats.edits import Edit
+from cfgctl.model import Key
+from cfgctl.programs.claude import rule_syntax
+from cfgctl.programs.claude.rule_checks import GONE_TOOLS, PATH_SUCCESSORS
+
+_MODES = ("plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions")  # from strict to loose
+_WITHOUT_EFFECT = ("taskOutputMaxChars", "keybindingFlavor", "feedbackDrafts", "teammateDefaultModel")
+_GRANTS: tuple[Key, ...] = (
+    ("permissions", "additionalDirectories"),
+    ("sandbox", "excludedCommands"),
+    ("sandbox", "network", "allowedDomains"),
+    ("sandbox", "filesystem", "allowWrite"),
+    ("enabledMcpjsonServers",),
+)
+_SWITCHES: tuple[Key, ...] = (
+    ("enableAllProjectMcpServers",),
+    ("skipDangerousModePermissionPrompt",),
+    ("sandbox", "autoAllowBashIfSandboxed"),
+    ("sandbox", "allowUnsandboxedCommands"),
+    ("sandbox", "enableWeakerNestedSandbox"),
+    ("sandbox", "network", "allowAllUnixSockets"),
+    ("sandbox", "network", "allowLocalBinding"),
+)
+
+
+def _working_rules(stack: Stack, name: str) -> list[str]:
+    """Each rule by its tool's present name, without those that cannot match."""
+    parsed = map(rule_syntax.split, stack.typed(("permissions", name), list))
+    working = [
+        (tool, content)
+        for tool, content in parsed
+        if tool not in GONE_TOOLS and not (content and tool in PATH_SUCCESSORS)
+    ]
+    return sorted({f"{tool}({content})" if content else tool for tool, content in working})
+
+
+def normalise(stack: Stack, values: dict[Key, Any]) -> None:
+    """Leave only what tells how Claude Code behaves."""
+    for name in _WITHOUT_EFFECT:
+        values.pop((name,), None)
+    for name in rule_syntax.LISTS:
+        values["permissions", name] = _working_rules(stack, name)
+    has_texts = ("attribution", "commit") in values or ("attribution", "pr") in values
+    if values.pop(("includeCoAuthoredBy",), True) is False and not has_texts:
+        values["attribution", "commit"] = values["attribution", "pr"] = ""
+    if ("voiceEnabled",) in values:
+        values.setdefault(("voice", "enabled"), values.pop(("voiceEnabled",)))
+    if values.pop(("disableArtifact",), False):
+        values["enableArtifact",] = False
+
+
+def loosens(before: Stack, after: Stack) -> str | None:
+    for name in rule_syntax.LISTS:
+        old, new = set(_working_rules(before, name)), set(_working_rules(after, name))
+        if (new - old) if name == "allow" else (old - new):
+            return f"permissions.{name}"
+    mode = ("permissions", "defaultMode")
+    if _MODES.index(after.value(mode, "default")) > _MODES.index(before.value(mode, "default")):
+        return keys.dotted(mode)
+    for key in _GRANTS:
+        if any(item not in before.typed(key, list) for item in after.typed(key, list)):
+            return keys.dotted(key)
+    for key in _SWITCHES:
+        if after.value(key) is True and before.value(key) is not True:
+            return keys.dotted(key)
+    is_off = before.value(("sandbox", "enabled")) is True and after.value(("sandbox", "enabled")) is not True
+    return "the sandbox" if is_off else None
+
+
+def proposals(stack: Stack) -> Iterator[Proposal]:
+    for layer in common.own_layers(stack):
+        assert layer.document
+        yield from _rules(layer)
+        data = layer.document.data
+        patterns, deny = data.get("ignorePatterns"), ("permissions", "deny")
+        if isinstance(patterns, list) and common.is_vacant(data, deny, or_taken=True):
+            held = keys.typed(data, deny, list)
+            rules = [rule for pattern in patterns if (rule := f"Read({pattern})") not in held]
+            why = "Files are now hidden by Read(…) rules in permissions.deny, which start to work."
+            yield Proposal(
+                "unsafe",
+                layer.origin(("ignorePatterns",)),
+                why,
+                [[Edit(deny, held + rules), Edit(("ignorePatterns",))]],
+            )
+
+
+def _rules(layer: Layer) -> Iterator[Proposal]:
+    assert layer.document
+    for name in rule_syntax.LISTS:
+        rules = keys.typed(layer.document.data, ("permissions", name), list)
+        present = {rule for rule in rules if isinstance(rule, str)}
+        for position, rule in enumerate(rules):
+            key = ("permissions", name, position)
+            tool, bracket, rest = rule.partition("(") if isinstance(rule, str) else ("", "", "")
+            origin = Origin(layer.name, layer.document, key)
+            if tool in rule_syntax.RENAMED_TOOLS:
+                new = rule_syntax.RENAMED_TOOLS[tool]
+                yield Proposal(
+                    "safe", origin, f"The tool {tool} is now called {new}.", [[Edit(key, new + bracket + rest)]]
+                )
+            elif tool in PATH_SUCCESSORS and rule_syntax.split(rule)[1]:
+                new = f"{PATH_SUCCESSORS[tool]}({rest}"
+                if new in present:
+                    yield Proposal("safe", origin, f"{rule} never matches, and {new} is there already.", [[Edit(key)]])
+                elif name == "allow":
+                    yield Proposal(
+                        "manual",
+                        origin,
+                        f"{rule} never matches. {new} would, but that grants a permission, so it is left to you.",
+                    )
+                else:
+                    yield Proposal("unsafe", origin, f"{rule} never matches; {new} does.", [[Edit(key, new)]])
+            elif tool in GONE_TOOLS:
+                yield Proposal("safe", origin, f"The tool {tool} is gone.", [[Edit(key)]])

@@ -1,0 +1,103 @@
+"""What validate says about Codex's settings, beyond what stops it from starting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cfgctl import keys
+from cfgctl.core import check as common
+from cfgctl.core.env import Env
+from cfgctl.core.findings import Finding
+from cfgctl.core.layers import Layer
+from cfgctl.core.shapes import counted
+from cfgctl.core.stack import Stack
+from cfgctl.model import MISSING, Key
+from cfgctl.programs.codex import launch, places
+
+_LITERAL: dict[str, tuple[Key, ...]] = {
+    "To pass a variable on, list its name in env_vars.": (("mcp_servers", "*", "env", "*"),),
+    "Use env_http_headers, or bearer_token_env_var or env_key for a token.": (
+        ("mcp_servers", "*", "http_headers", "*"),
+        ("model_providers", "*", "http_headers", "*"),
+        ("model_providers", "*", "experimental_bearer_token"),
+    ),
+    "Write the variable's name alone, without $ or braces.": (
+        ("mcp_servers", "*", "bearer_token_env_var"),
+        ("model_providers", "*", "env_key"),
+    ),
+    "Write the value out.": (
+        ("mcp_servers", "*", "command"),
+        ("mcp_servers", "*", "cwd"),
+        ("mcp_servers", "*", "url"),
+        ("model_providers", "*", "base_url"),
+        ("shell_environment_policy", "set", "*"),
+        ("sandbox_workspace_write", "writable_roots", "*"),
+        ("log_dir",),
+    ),
+}
+_ONLY_FROM: dict[Key, tuple[str, ...]] = {
+    ("skills", "config"): ("user", "profile", "cli"),
+    ("hooks", "state"): ("user", "profile", "cli"),
+    ("project_root_markers",): ("system", "user", "profile", "cli", "managed"),
+}
+
+
+def other_launches(stack: Stack) -> Iterator[tuple[Env, str, str]]:
+    """Other ways to start on the same files: (how, when a cost applies, the worst that a finding may be)."""
+    env = stack.env
+    if any(layer.state == "disabled" for layer in stack.named("project")):
+        yield env.but(trust_all=True), "once the project is trusted", "error"
+    for name in filter(launch.is_profile_name, [] if launch.profile(env.args) else places.profiles(env)):
+        yield env.but(args=[*env.args, "--profile", name]), f"with --profile {name}", "warning"
+
+
+def check(stack: Stack) -> Iterator[Finding]:
+    for layer in stack.layers:
+        if layer.state == "disabled" and layer.name == "project" and layer.document and layer.document.exists:
+            lost = counted(sum(1 for _ in keys.leaves(layer.document.data)), "setting")
+            message = f"this file is not read, with its {lost}: {layer.reason}"
+            yield Finding(
+                "warning", "untrusted-project", layer.origin(), message, f"To trust it: {layer.withdrawn[0].hint}"
+            )
+        elif layer.report and layer.document:
+            yield from _requirements(stack, layer) if layer.name == "requirements" else _settings(stack, layer)
+    for finding in stack.findings:
+        if finding.origin.key == ("hooks",) and finding.code == "wrong-type":
+            finding.hint = (
+                "Hooks are keyed by event: [[hooks.PreToolUse]] with a string matcher, then [[hooks.PreToolUse.hooks]]."
+            )
+
+
+def _settings(stack: Stack, layer: Layer) -> Iterator[Finding]:
+    assert layer.document
+    data = layer.document.data
+    for hint, patterns in _LITERAL.items():
+        yield from common.literal_variables(layer, patterns, hint)
+    for (_, name), server in keys.expand(("mcp_servers", "*"), data):
+        if "-c" not in (args := keys.typed(server, ("args",), list)) and "-lc" not in args and "mcp-remote" not in args:
+            yield from common.literal_variables(layer, (("mcp_servers", name, "args", "*"),), "Write the value out.")
+    for key, layers in _ONLY_FROM.items():
+        if layer.name not in layers and keys.dig(data, key) is not MISSING:
+            message = f"{keys.dotted(key)} has no effect in a {layer.name} file"
+            yield Finding("warning", "ignored-key", layer.origin(key), message, "Set it in the user file.")
+    for key, _ in keys.expand(("projects", "*"), data):
+        folder = str(key[1])
+        if folder.startswith("~") or (folder.endswith("/") and folder != "/"):
+            message = f"{keys.dotted(key)} never matches: Codex compares the exact absolute path"
+            yield Finding(
+                "warning", "ignored-key", layer.origin(key), message, "Write it out, with no ~ and no final slash."
+            )
+    has_full_access = layer.get(("sandbox_mode",)) == "danger-full-access"
+    never_asks = layer.get(("approval_policy",)) == "never"
+    is_open = stack.value(("sandbox_mode",)) == "danger-full-access" and stack.value(("approval_policy",)) == "never"
+    if layer.name == "project" and ((has_full_access and never_asks) or ((has_full_access or never_asks) and is_open)):
+        key = ("sandbox_mode",) if has_full_access else ("approval_policy",)
+        message = 'danger-full-access with approval_policy = "never" lets anyone who can edit this file run anything'
+        yield Finding("warning", "full-access", layer.origin(key), message, "Keep that choice in a personal profile.")
+
+
+def _requirements(stack: Stack, layer: Layer) -> Iterator[Finding]:
+    for key, _ in keys.expand(("features", "*"), stack.facts["requirements"]):
+        if not stack.spec.find(key):
+            message = f"{keys.dotted(key)} is not a feature of Codex {stack.program.catalog.release}"
+            yield Finding("warning", "unknown-key", layer.origin(key), message)

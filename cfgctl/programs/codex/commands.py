@@ -1,0 +1,87 @@
+"""Which of Codex's rules decides a command."""
+
+from __future__ import annotations
+
+import re
+import shlex
+
+from cfgctl.core.assets import Decision, Match
+from cfgctl.core.stack import Stack
+from cfgctl.formats.shell import Script
+from cfgctl.model import Refused
+from cfgctl.programs.codex import rules
+
+_PLAIN = frozenset((
+    "program", "list", "pipeline", "command", "command_name", "word", "string", "string_content", "raw_string",
+    "number", "concatenation", "&&", "||", ";", "|", '"',
+))  # fmt: skip
+_STRICTNESS = ("allow", "prompt", "prompt-user", "forbidden")
+_SANDBOXES = {
+    "read-only": "in the read-only sandbox",
+    "workspace-write": "in the sandbox, where it can write only to the workspace",
+    "danger-full-access": "with no sandbox",
+}
+
+
+def split(source: str) -> list[list[str]] | None:
+    """Codex splits a script only if it is plain words joined by && || ; | or line breaks."""
+    script = Script(source)
+    is_plain = (
+        script.is_valid
+        and script.constructs <= _PLAIN
+        and not any(re.search(r"^=|[*?\[\]{}~^#\\$`]", word) for word in script.bare_words)
+        and not any(re.search(r'\\[$`"\\\n]', text) for text in script.quoted)
+        and all(command.words[:1] == command.spelled[:1] for command in script.commands)
+    )
+    return [command.words for command in script.commands] if is_plain and script.commands else None
+
+
+def decide(stack: Stack, source: str) -> Decision:
+    policy = rules.load(stack)
+    faults = [finding for asset in policy.assets if asset.broken for finding in asset.findings]
+    for finding in faults:
+        if finding.code == "over-limit":
+            raise Refused(f"{finding.origin.file}: {finding.message}")
+    parts = split(source)
+    commands = parts or [[stack.env.variables.get("SHELL") or "/bin/bash", "-lc", source]]
+    found = [(words, policy.matching(words)) for words in commands]
+    matches = [
+        Match(str(rule), rule.decision, rule.origin, shlex.join(words), rule.why)
+        for words, matched in found
+        for rule in matched
+    ]
+    strictest = max((match.decision for match in matches), key=_STRICTNESS.index, default=None)
+    if strictest == "allow" and not all(matched for _, matched in found):
+        uncovered = next(shlex.join(words) for words, matched in found if not matched)
+        decision = Decision(None, f"No rule allows the part {uncovered}. {_without_rule(stack)}", matches)
+    elif strictest:
+        for match in matches:
+            match.decides = match.decision == strictest
+        decision = Decision(strictest.removesuffix("-user"), _with_rule(stack, strictest), matches)
+    else:
+        lead = (
+            "No rule matches." if parts else "This script is not plain words, so rules see only the shell that runs it."
+        )
+        decision = Decision(None, f"{lead} {_without_rule(stack)}")
+    decision.findings = faults
+    return decision
+
+
+def _with_rule(stack: Stack, decision: str) -> str:
+    if decision == "allow":
+        return "It may leave the sandbox without asking."
+    if decision == "forbidden":
+        return "Codex refuses to run it: the strictest matching rule wins."
+    policy = stack.value(("approval_policy",))
+    if policy == "never" or stack.value(("approval_policy", "granular", "rules")) is False:
+        return "The rule wants to ask, but approval_policy does not let it, so Codex refuses the command."
+    return "Codex asks first."
+
+
+def _without_rule(stack: Stack) -> str:
+    policy = stack.value(("approval_policy",))
+    where = _SANDBOXES.get(stack.value(("sandbox_mode",), None), "under the permission profile")
+    if policy == "untrusted":
+        return f"Codex asks first, unless it knows the command to be harmless; it then runs {where}."
+    asking = "and Codex never asks" if policy == "never" else "and the model may ask for more"
+    return f"It runs {where}, {asking}. Codex holds back a few commands that it knows to be dangerous."

@@ -1,0 +1,114 @@
+"""The AGENTS.md chain, and how it spends its budget of bytes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from cfgctl.core import git
+from cfgctl.core.assets import Asset
+from cfgctl.core.env import Env, descent
+from cfgctl.core.findings import Finding
+from cfgctl.core.stack import Stack
+from cfgctl.model import Problem
+from cfgctl.programs.codex import layers, places, trust
+
+NAMES = ("AGENTS.override.md", "AGENTS.md")
+_NEVER_READ = ("agents.md", "Agents.md", "AGENTS.local.md", "AGENT.md")
+_RAISE = "Shorten the files above it, or raise project_doc_max_bytes."
+
+
+def assets(stack: Stack) -> Iterator[Asset]:
+    env = stack.env
+    yield from _personal(env)
+    root = trust.project_root(env, stack.facts["markers"], needs_head=False)
+    chain = list(_chain(stack, descent(root, env.cwd)))
+    loop = next((asset for asset in chain if asset.broken), None)
+    for asset in chain:
+        if trust.active_level(stack) == "untrusted" and asset.loaded:
+            asset.findings, asset.budget, asset.truncated = [], None, False
+            asset.passed_over("the project is marked untrusted", "untrusted-project")
+        elif loop and asset.loaded:
+            asset.passed_over(f"{loop.file} cannot be read, which drops every project file")
+        yield asset
+
+
+def alone(env: Env, files: list[tuple[str, str]]) -> Iterator[Asset]:
+    """Each file as the last of its chain, under the budget that its repository sets."""
+    for _, path in files:
+        folder = os.path.dirname(path)
+        folders = descent(git.root(env, folder) or folder, folder)
+        configs = [os.path.join(step, ".codex", places.CONFIG) for step in folders]
+        stack = layers.load_files(env, [("project", config) for config in configs if env.exists(config)])
+        if os.path.basename(folder) != ".codex":
+            yield from (asset for asset in _chain(stack, folders) if asset.file == path)
+
+
+def _personal(env: Env) -> Iterator[Asset]:
+    chosen = None
+    for name in NAMES:
+        path = os.path.join(places.home(env), name)
+        if not env.is_file(path):
+            continue
+        asset = Asset("instructions", path, "user")
+        if chosen:
+            asset.passed_over(f"{chosen} takes its place")
+        elif not env.text(path).strip():
+            asset.passed_over("it is blank")
+        else:
+            chosen = name
+        yield asset
+
+
+def _chain(stack: Stack, folders: list[str]) -> Iterator[Asset]:
+    env = stack.env
+    spec = stack.spec.listed("project_doc_max_bytes")
+    whole = stack.value(("project_doc_max_bytes",), None)
+    left = whole = whole if type(whole) is int else spec.row["default"] if spec else 0
+    fallbacks = [str(name).strip() for name in stack.typed(("project_doc_fallback_filenames",), list)]
+    names = list(dict.fromkeys([*NAMES, *fallbacks]))
+    for folder in folders:
+        present, chosen = set(env.names(folder)), None
+        for name in filter(present.__contains__, names):
+            asset = Asset("instructions", os.path.join(folder, name), "project")
+            if chosen:
+                yield asset.passed_over(f"{chosen} takes its place")
+                continue
+            try:
+                content = None if env.is_folder(asset.file) else env.read(asset.file)
+            except Problem as problem:
+                yield asset.rejected(Finding("warning", problem.code, asset.origin(), problem.message))
+                continue
+            if content is None:
+                yield asset.passed_over("it is a folder, or a link to nothing")
+                continue
+            chosen = name
+            left -= _spend(asset, content, left, whole)
+            yield asset
+        for name in present.intersection(_NEVER_READ).difference(names):
+            why = "Codex reads AGENTS.md, AGENTS.override.md and the names in project_doc_fallback_filenames"
+            yield Asset("instructions", os.path.join(folder, name), "project").passed_over(
+                why, None if chosen else "unread-file"
+            )
+
+
+def _spend(asset: Asset, content: bytes, left: int, whole: int) -> int:
+    kept = content[: max(left, 0)]
+    if not content.decode("utf-8", "replace").strip():
+        asset.passed_over("it is blank, and still hides the other names in its folder")
+        return 0
+    if not kept.decode("utf-8", "replace").strip():
+        asset.budget = whole - left, 0, len(content), whole
+        why = f"the budget of {whole:,} bytes is spent before it" if whole else "project_doc_max_bytes is 0"
+        asset.passed_over(why, "cut-instructions" if whole else None, _RAISE)
+        return 0
+    asset.budget = whole - left, len(kept), len(content), whole
+    if len(kept) < len(content):
+        line = kept.count(b"\n") + 1
+        asset.truncated = True
+        asset.reason = f"it is cut at line {line}, where the budget of {whole:,} bytes runs out"
+        cost = f"the model never sees its last {len(content) - len(kept):,} bytes"
+        asset.findings.append(
+            Finding("warning", "cut-instructions", asset.origin(line), asset.reason, _RAISE, cost=cost)
+        )
+    return len(kept)

@@ -1,0 +1,75 @@
+"""Turning custom prompts, which Codex no longer reads, into skills."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from cfgctl import keys
+from cfgctl.core.env import Env
+from cfgctl.core.findings import Origin
+from cfgctl.core.plan import Change
+from cfgctl.core.proposals import Proposal
+from cfgctl.core.stack import Stack
+from cfgctl.model import Problem, Refused
+from cfgctl.programs.codex import places, skills
+
+_ONLY_ON_REQUEST = b"policy:\n  allow_implicit_invocation: false\n"
+
+
+def proposals(stack: Stack) -> Iterator[Proposal]:
+    env = stack.env
+    folder = os.path.join(places.home(env), "prompts")
+    names = [name for name in env.names(folder) if name.endswith(".md") and env.is_file(os.path.join(folder, name))]
+    taken = {skill.name for skill in skills.assets(stack) if skill.loaded} if names else set()
+    for name in names:
+        slug, path = skills.slug(name[:-3]), os.path.join(folder, name)
+        origin, target = Origin("user", file=path), os.path.join(env.home, ".agents", "skills", slug)
+        made = env.text(os.path.join(target, skills.NAME))
+        if _marker(name) in made:
+            continue
+        if not slug or slug in taken or env.is_folder(target):
+            yield Proposal(
+                "manual",
+                origin,
+                "Custom prompts are no longer read, and a skill cannot take this name; rename the file.",
+            )
+        else:
+            why = f"Custom prompts are no longer read: this one becomes the skill ${slug}, and the original stays."
+            yield Proposal("unsafe", origin, why, build=partial(_convert, path, target))
+
+
+def _marker(name: str) -> str:
+    return f"  from-prompt: {keys.string(name)}\n"
+
+
+def _convert(path: str, target: str, env: Env) -> list[Change]:
+    from cfgctl.formats import frontmatter
+
+    if env.is_folder(target):
+        raise Refused("another prompt takes the same name")
+    try:
+        text = (env.read(path) or b"").decode("utf-8-sig")
+    except (Problem, UnicodeDecodeError):
+        raise Refused("the prompt cannot be read as UTF-8") from None
+    header, body = frontmatter.split(text) or ("", text)
+    # A prompt's header was read line by line, not as YAML.
+    fields = {
+        name.strip().lower().replace("_", "-"): value.strip().strip("\"'")
+        for name, _, value in (line.partition(":") for line in header.split("\n"))
+    }
+    slug = os.path.basename(target)
+    description = fields.get("description") or f"Runs the {slug} prompt."
+    lead = f"---\nname: {keys.string(slug)}\ndescription: {keys.string(description)}\nmetadata:\n{_marker(os.path.basename(path))}---\n"
+    if re.search(r"\$(?:[1-9]|[A-Z])", body.replace("$$", "")):
+        usage = f" Expected: {fields['argument-hint']}" if fields.get("argument-hint") else ""
+        lead += (
+            f"The user's text after `${slug}` fills the placeholders below: `$1` to `$9` are its words, "
+            f"`$ARGUMENTS` is all of it, and `$NAME` is the value given as `NAME=value`.{usage}\n\n"
+        )
+    return [
+        Change(os.path.join(target, "agents", "openai.yaml"), None, _ONLY_ON_REQUEST),
+        Change(os.path.join(target, skills.NAME), None, (lead + body).encode()),
+    ]

@@ -1,0 +1,37 @@
+"""What init writes for Codex."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from cfgctl.core.env import Env
+from cfgctl.core.quickstart import Answers, Starter
+from cfgctl.model import Key
+from cfgctl.programs.codex import TOML, places, trust
+
+QUESTIONS = ("preset", "trust")
+
+_HEADING = "#:schema https://developers.openai.com/codex/config-schema.json\n\n"
+_COMMENTS: dict[Key, str] = {
+    ("approval_policy",): 'When Codex asks you: "on-request" or "never".',
+    ("sandbox_mode",): 'What commands may change: "read-only" or "workspace-write".',
+    ("web_search",): 'Web search: "disabled", "cached", "indexed" or "live".',
+}
+_PRESETS = {
+    "cautious": ("on-request", "read-only", "disabled"),
+    "balanced": ("on-request", "workspace-write", "cached"),
+    "ci": ("never", "workspace-write", "disabled"),
+}
+
+
+def starters(env: Env, answers: Answers) -> Iterator[Starter]:
+    layer, path = places.target(env, answers.layer)
+    values = dict(zip(_COMMENTS, _PRESETS[answers.preset], strict=True))
+    if "default_permissions" in env.document(path, TOML).data:
+        del values["sandbox_mode",]
+    yield Starter(layer, path, values, _COMMENTS, _HEADING)
+    user = places.target(env, "user")[1]
+    if layer == "project" and answers.trust and user != path:
+        folder = trust.git_trust_root(env) or os.path.dirname(os.path.dirname(path))
+        yield Starter("user", user, {("projects", folder, "trust_level"): "trusted"}, heading=_HEADING)

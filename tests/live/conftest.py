@@ -1,0 +1,14 @@
+"""These tests ask the real programs. Without them they are skipped, unless CFGCTL_LIVE=required."""
+
+import os
+
+import pytest
+
+from scripts.real.releases import pinned_releases_installed
+
+
+@pytest.fixture(autouse=True, scope="session")
+def real_programs():
+    if not pinned_releases_installed():
+        stop = pytest.fail if os.environ.get("CFGCTL_LIVE") == "required" else pytest.skip
+        stop("the pinned programs are not installed: run python -m scripts.real.install")
