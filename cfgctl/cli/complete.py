@@ -35,7 +35,8 @@ def _is_stem(offered: Offered, word: str) -> bool:
 
 
 def _fish(offered: Offered) -> list[str]:
-    return [f"{word}\t{help}" for word, help in offered.words.items()]
+    # Fish quotes all that it inserts, but for a leading tilde.
+    return [f"{word}\t{help}" for word, help in offered.words.items() if not word.startswith("~")]
 
 
 def _zsh(offered: Offered) -> list[str]:
