@@ -49,8 +49,17 @@ def outline(text: str) -> Any:
     return JsonOutline(text)
 
 
-def _whole_if_possible(text: str) -> float:
-    number = float(text)
+def with_whole_numbers(value: Any) -> Any:
+    """A value as the forgiving reader would give it back."""
+    if isinstance(value, dict):
+        return {name: with_whole_numbers(held) for name, held in value.items()}
+    if isinstance(value, list):
+        return list(map(with_whole_numbers, value))
+    return _whole_if_possible(value) if isinstance(value, float) else value
+
+
+def _whole_if_possible(written: str | float) -> float:
+    number = float(written)
     return int(number) if number.is_integer() and abs(number) < 1e21 else number
 
 
@@ -73,6 +82,12 @@ def _explained(error: json.JSONDecodeError, text: str) -> Problem:
         return Problem("syntax", "the file ends before every { and [ is closed", len(before))
     if error.msg.startswith("Expecting ','"):
         return Problem("syntax", "a comma or a closing bracket is missing before this", offset)
+    if error.msg == "Expecting value":
+        return Problem("syntax", "a value is missing here, or is not JSON", offset, "Text needs double quotes.")
+    if error.msg.startswith("Expecting property name"):
+        return Problem("syntax", "a name in double quotes is missing here", offset)
+    if error.msg.startswith("Expecting ':'"):
+        return Problem("syntax", "a colon is missing after the name", offset)
     if error.msg == "Extra data":
         return Problem("syntax", "text follows the closing brace", offset)
     return Problem("syntax", f"invalid JSON: {error.msg[0].lower()}{error.msg[1:]}", offset)

@@ -80,4 +80,7 @@ class Outline:
         if not trail:
             return 0
         inside = self.brackets(trail[-1]) if len(trail[-1].key) < len(key) else None
-        return inside.under[key][0].start if inside and key in inside.under else trail[-1].start
+        for length in range(len(key), len(trail[-1].key), -1):
+            if inside and key[:length] in inside.under:
+                return inside.under[key[:length]][0].start
+        return trail[-1].start

@@ -22,5 +22,9 @@ def repair(syntax: str, text: str) -> tuple[str, list[str]]:
             return ""
         return found[0]
 
-    others = rf"{json.STRING}|,(?=\s*[}}\]])" if syntax == "json" else f"#.*|{toml_outline.STRING}"
+    # A string without an end takes the rest along; trying again at each quote inside it would be quadratic.
+    if syntax == "json":
+        others = rf'{json.STRING}|"[\s\S]*|,(?=\s*[}}\]])'
+    else:
+        others = rf"""#.*|{toml_outline.STRING}|["'][\s\S]*"""
     return re.sub(f"(?P<path>{_WINDOWS_PATH})|{others}", mend, text), list(dict.fromkeys(done))

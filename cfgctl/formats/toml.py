@@ -42,32 +42,51 @@ def _refuse_wide_integers(data: Any, at: Key, text: str) -> None:
 
 
 def _explained(error: tomli.TOMLDecodeError, text: str) -> Problem:
+    from cfgctl.formats import toml_outline
+
     # tomli counts offsets after turning CRLF into LF, so go by line and column.
     lines = text.split("\n")
     line = lines[error.lineno - 1]
     offset = sum(map(len, lines[: error.lineno - 1])) + error.lineno - 1 + error.colno - 1
-    start = offset - error.colno + 1
     said = error.msg
-    if "\\" in line and said.startswith(("Unescaped '\\'", "Invalid hex value", "Escaped character")):
+    if said.startswith(("Cannot", "Duplicate")):
+        # tomli points past the value, which may be many lines below its key.
+        return _repeated(said, text.rfind("\n", 0, toml_outline.last_value(text[:offset])) + 1)
+    if said.startswith(("Unescaped '\\'", "Invalid hex value", "Escaped character")):
         message = "a backslash in double quotes starts an escape, so a Windows path cannot be written this way"
-        return Problem("syntax", message, offset, "Use single quotes, or double each backslash.")
-    if said.startswith("Cannot declare"):
-        return Problem("syntax", "this table is written twice", start, "Move its keys under the first header.")
-    if said.startswith(("Cannot overwrite", "Duplicate inline table key")):
-        return Problem("syntax", "this key is set twice (a duplicate key)", start, "Keep one of the two.")
-    if said.startswith(("Cannot mutate immutable", "Cannot redefine")):
-        message = "this table is written twice: once here, and once with braces, dotted keys or another header"
-        return Problem("syntax", message, start, "Keep all its keys in one place.")
+        return Problem("syntax", message, text.rfind("\\", 0, offset), "Use single quotes, or double each backslash.")
     if re.search(r"\r(?!$)", line) or (line.endswith("\r") and len(lines) == error.lineno):
         return Problem("syntax", "a line ends in a carriage return alone", offset, "Save with LF or CRLF line ends.")
-    if said.startswith(
-        ("Illegal character '\\n'", "Unterminated string", "Found invalid character '\\n'", "Expected \"'")
-    ):
-        return Problem("syntax", "a string has no closing quote", offset, "Close it on the same line.")
-    if re.search("[\u201c\u201d\u2018\u2019]", text[offset : offset + 1]):
+    if said.startswith(("Unterminated string", "Expected \"'")) or said.endswith("character '\\n'"):
+        quote = toml_outline.unclosed_quote(text)
+        offset = offset if quote is None else quote
+        hint = (
+            "Close it with three quotes." if text.startswith(('"""', "'''"), offset) else "Close it on the same line."
+        )
+        return Problem("syntax", "a string has no closing quote", offset, hint)
+    if said.startswith(("Illegal character", "Found invalid character")):
+        return Problem("syntax", "a control character stands here", offset, "Remove it, or write it as an escape.")
+    if text.startswith(("\u201c", "\u201d", "\u2018", "\u2019"), offset):
         return Problem("syntax", "typographic quotes do not make a string", offset, 'Use straight quotes (").')
-    if said.startswith("Invalid value"):
-        return Problem("syntax", "a value is missing here, or is not TOML", offset, 'Text needs quotes: key = "text".')
-    if line.lstrip().startswith(("//", ";")):
+    if text.startswith(("//", ";"), offset):
         return Problem("syntax", "this is not a TOML comment", offset, "Start comments with #.")
+    if said.startswith("Unclosed"):
+        offset = offset if text[offset:].strip() else len(text.rstrip())
+        return Problem("syntax", "a comma or a closing bracket is missing here", offset)
+    if said.startswith("Invalid value"):
+        offset = min(offset, len(text.rstrip()))
+        return Problem("syntax", "a value is missing here, or is not TOML", offset, 'Text needs quotes: key = "text".')
+    if said.startswith("Expected newline"):
+        return Problem("syntax", "more text follows where the line should end", offset, "Text needs quotes.")
+    if said.startswith(("Invalid statement", "Invalid initial character", "Expected '='")):
+        return Problem("syntax", "this is neither `key = value` nor a [header]", offset, "Odd names need quotes.")
     return Problem("syntax", f"invalid TOML: {said[0].lower()}{said[1:]}", offset)
+
+
+def _repeated(said: str, offset: int) -> Problem:
+    if said.startswith("Cannot declare"):
+        return Problem("syntax", "this table is written twice", offset, "Move its keys under the first header.")
+    if said.startswith(("Cannot overwrite", "Duplicate")):
+        return Problem("syntax", "this key is set twice (a duplicate key)", offset, "Keep one of the two.")
+    message = "this table is written twice: once here, and once with braces, dotted keys or another header"
+    return Problem("syntax", message, offset, "Keep all its keys in one place.")

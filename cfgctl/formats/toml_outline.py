@@ -10,10 +10,11 @@ from cfgctl.formats.outline import Brackets, Member, Outline
 from cfgctl.model import Key
 
 ONE_LINE_STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*'"""
-STRING = r'"""[^"\\]*(?:(?:\\[\s\S]|"(?!""))[^"\\]*)*"{3,5}|' + r"'''[\s\S]*?'{3,5}|" + ONE_LINE_STRING
+_MULTI_LINE_STRING = r'"""[^"\\]*(?:(?:\\[\s\S]|"(?!""))[^"\\]*)*"{3,5}|' + r"'''[\s\S]*?'{3,5}"
+STRING = f"{_MULTI_LINE_STRING}|{ONE_LINE_STRING}"
 
 _GAP = re.compile(r"[\s\ufeff,]*(?:#.*[\s,]*)*")
-_NAME = re.compile(rf"[ \t]*((?:[\w.-]|{ONE_LINE_STRING}|[ \t]+(?![ \t]*[=\]]))+)[ \t]*(?:=[ \t]*|\]\]?)")
+_NAME = re.compile(rf"[ \t]*((?:[ \t]*(?:[\w.-]|{ONE_LINE_STRING}))+)[ \t]*(?:=[ \t]*|\]\]?)")
 # Brackets, a comment, a string, or any other value; a date may hold one space.
 _TOKEN = re.compile(rf"[\[\]{{}}]|#.*|{STRING}|[\w+.:-]+(?: \d\d:[\w+.:-]+)?")
 
@@ -34,6 +35,26 @@ class Section:
 
 def comments(text: str) -> list[str]:
     return [token.rstrip() for token in _TOKEN.findall(text) if token[0] == "#"] if "#" in text else []
+
+
+def comment_starts(text: str) -> set[int]:
+    return {token.start() for token in _TOKEN.finditer(text) if text[token.start()] == "#"}
+
+
+def last_value(text: str) -> int:
+    """Where the last value starts, in a text that is cut off after it."""
+    start, openings = 0, []
+    for token in _TOKEN.finditer(text):
+        start = openings.pop() if token[0] in ("]", "}") else token.start()
+        if token[0] in ("[", "{"):
+            openings.append(start)
+    return start
+
+
+def unclosed_quote(text: str) -> int | None:
+    """Where the first string without an end starts, in a text that is sound up to there."""
+    tokens = re.finditer(rf"""#.*|{_MULTI_LINE_STRING}|("{{3}}|'{{3}})|{ONE_LINE_STRING}|(["'])""", text)
+    return next((token.start() for token in tokens if token.lastindex), None)
 
 
 class TomlOutline(Outline):
