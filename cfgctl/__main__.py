@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import io
 import os
 import sys
 
@@ -30,6 +31,8 @@ def run(argv: list[str]) -> int:
 def main() -> None:
     # A run is short and makes few cycles; collecting them and tidying up at exit would add a fifth to its time.
     gc.disable()
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # a script gets a file's own bytes, whatever the locale
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

@@ -25,8 +25,5 @@ def run(given: Given) -> int:
             documents.append(tree.document(page, stack, listed))
         else:
             tree.show(page, stack, listed, given.kind)
-    if len(documents) > 1:
-        page.json({"programs": documents, "files": [row for document in documents for row in document["files"]]})
-    else:
-        page.finish(documents if given.json else None)
+    page.finish(documents if given.json else None)
     return status

@@ -7,11 +7,11 @@ from contextlib import nullcontext
 
 from cfgctl.cli.context import Context
 from cfgctl.cli.table import Given
-from cfgctl.core import choice, discover, plan
+from cfgctl.core import choice, plan
 from cfgctl.core.env import Env
 from cfgctl.core.history import History
 from cfgctl.core.program import Program
-from cfgctl.core.quickstart import Answers, Start
+from cfgctl.core.quickstart import Answers, Start, as_port
 from cfgctl.model import Refused
 from cfgctl.render import edit
 
@@ -20,14 +20,15 @@ def run(given: Given) -> int:
     context = Context(given)
     env, page = context.env, context.page
     able = [program for program in context.programs if program.part("quickstart")]
-    if given.port is not None and not (given.port.isdecimal() and len(given.port) < 6 and int(given.port) < 65536):
+    port = None if given.port is None else as_port(given.port)
+    if given.port is not None and port is None:
         raise Refused("--port takes a number from 0 to 65535")
     layer = given.layer or ("profile" if given.profile else None)
     if context.is_chosen:
-        discover.check_layer(context.programs[0], layer)
+        context.programs[0].check_layer(layer)
     able = [program for program in able if layer in (None, *program.layers)]
     programs = choice.configured(able, env)
-    answers = Answers(given.preset, layer, given.trust, given.work_dir, given.port and int(given.port), given.token)
+    answers = Answers(given.preset or "", layer or "", given.trust, given.work_dir, port, given.token)
     if not given.yes:
         if given.json or not (sys.stdin.isatty() and sys.stdout.isatty()):
             hint = "Pass --yes, with any of --program, --preset cautious|balanced|ci and --layer user|project."

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import nullcontext
-from functools import partial
 
 from cfgctl.cli.context import Context
 from cfgctl.cli.table import Given
-from cfgctl.core import answer, discover, migrate
+from cfgctl.core import answer, discover, launches, migrate
 from cfgctl.core.history import History
 from cfgctl.core.policy import Policy
 from cfgctl.model import Refused
@@ -34,8 +33,8 @@ def _migrations(given: Given, context: Context) -> Iterator[migrate.Migration]:
     if not given.paths:
         for program in context.programs:
             answer.refuse_if_unread(program.load(env))
-            yield migrate.Migration(program, env, partial(migrate.launches_here, program))
+            yield launches.migration_here(program, env)
         return
     found = discover.find(env, context.programs, given.paths, given.layer, context.is_chosen, Policy(env, []).excludes)
     for program, kinds in found.items():
-        yield from migrate.of_files(program, env, kinds)
+        yield from launches.migrations_of(program, env, kinds)

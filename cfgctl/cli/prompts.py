@@ -8,7 +8,7 @@ import questionary
 
 from cfgctl.core.env import Env
 from cfgctl.core.program import Program
-from cfgctl.core.quickstart import PRESETS, Answers
+from cfgctl.core.quickstart import PRESETS, Answers, as_port
 
 _LAYERS = {"user": "Personal: for me, in every project", "project": "Project: shared with everyone in this repository"}
 
@@ -49,7 +49,7 @@ def _ask_about_server(env: Env, answers: Answers) -> None:
         return env.is_folder(env.absolute(env.expand_home(text))) or "There is no such folder."
 
     def is_port(text: str) -> bool | str:
-        return (text.isdecimal() and len(text) < 6 and int(text) < 65536) or "Give a number up to 65535."
+        return as_port(text) is not None or "Give a number up to 65535."
 
     if not answers.work_dir:
         answers.work_dir = questionary.text("Which folder is served?", env.cwd, validate=is_folder).unsafe_ask()

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from cfgctl import keys
 from cfgctl.cli.context import Context
 from cfgctl.cli.table import Given
-from cfgctl.core import discover, values
+from cfgctl.core import values
 from cfgctl.core.history import History
 from cfgctl.core.plan import Change
 from cfgctl.core.program import Program
@@ -46,16 +46,13 @@ def write_one(given: Given, make: Callable[[Setting], Change], removes: bool) ->
 def _target(given: Given, context: Context, key: Key) -> tuple[Program, str, str]:
     if not given.file:
         program = context.one(key, given.layer)
-        discover.check_layer(program, given.layer)
-        return program, *program.part("places").target(context.env, given.layer)
+        layer, path = program.target(context.env, given.layer)
+        return program, layer, path
     path = context.env.absolute(given.file)
-    owners = [(program, program.part("places").classify(context.env, path)) for program in context.programs]
-    for program, place in owners:
-        if place and place[0] != "config":
-            raise Refused(f"{path} is not a file that {program.title} reads its settings from")
-        if place:
-            discover.check_layer(program, given.layer)
-            return program, given.layer or place[1], path
-    program = context.one(key, given.layer)
-    discover.check_layer(program, given.layer)
-    return program, given.layer or program.layers[0], path
+    places = {program: program.part("places").classify(context.env, path) for program in context.programs}
+    program = next((program for program, place in places.items() if place), None) or context.one(key, given.layer)
+    kind, layer = places[program] or ("config", program.layers[0])
+    if kind != "config":
+        raise Refused(f"{path} is not a file that {program.title} reads its settings from")
+    program.check_layer(given.layer)
+    return program, given.layer or layer, path

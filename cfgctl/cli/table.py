@@ -139,7 +139,7 @@ COMMANDS = {
     ),
     "migrate": Command(
         "Bring old or broken configuration up to date.",
-        "Shows a diff and writes nothing unless asked. No migration loosens approvals, the sandbox or a permission rule.",
+        "Writes nothing unless asked. No migration loosens approvals, the sandbox or a permission rule.",
         ("cfgctl migrate", "cfgctl migrate --write --unsafe"),
         _PATHS,
         _LAYER_OF_PATHS,

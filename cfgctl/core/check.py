@@ -14,7 +14,7 @@ from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
 from cfgctl.model import Key
 
-_FIXES = {"safe": "cfgctl migrate --write", "unsafe": "cfgctl migrate --unsafe", "code": "cfgctl migrate"}
+_FIXES = {"safe": "cfgctl migrate", "unsafe": "cfgctl migrate --unsafe", "code": "cfgctl migrate"}
 
 
 def findings(stack: Stack) -> list[Finding]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from cfgctl.core.env import Env
 from cfgctl.core.program import Program
 from cfgctl.model import Key
@@ -24,10 +26,7 @@ def for_key(programs: list[Program], env: Env, key: Key) -> list[Program]:
 def _score(program: Program, key: Key) -> tuple[int, int]:
     spec = program.catalog.spec()
     trail = [spec, *spec.trail(key)]
-    listed = sum(
-        not child.pattern.endswith("*") or "names" in parent.row
-        for parent, child in zip(trail, trail[1:], strict=False)
-    )
+    listed = sum(not child.pattern.endswith("*") or "names" in parent.row for parent, child in pairwise(trail))
     if spec.knows(key):
         return 3, listed
     from cfgctl.core import legacy, suggest

@@ -29,7 +29,7 @@ def find(
     found: Found = {}
     classifiers = [(program, program.part("places").classify) for program in programs]
     for given in dict.fromkeys(map(env.absolute, paths)):
-        is_folder = os.path.isdir(given)
+        is_folder = os.path.isdir(given) and not any(classify(env, given) for _, classify in classifiers)
         if not is_folder and not os.path.lexists(given):
             raise Refused(f"no such file or folder: {given}")
         for path in _walk(env, given, set()) if is_folder else [given]:
@@ -45,14 +45,9 @@ def find(
                     raise Refused(f"cannot tell whose file this is: {path}", "Say so with --program and --layer.")
                 found.setdefault(programs[0], {}).setdefault("config", []).append((layer or "user", path))
     for program, kinds in found.items():
-        check_layer(program, layer)
+        program.check_layer(layer)
         found[program] = {kind: list(dict.fromkeys(files)) for kind, files in kinds.items()}
     return found
-
-
-def check_layer(program: Program, layer: str | None) -> None:
-    if layer and layer not in program.layers:
-        raise Refused(f"{program.title} has no {layer} file", f"Its layers are {', '.join(program.layers)}.")
 
 
 def groups(program: Program, files: list[tuple[str, str]]) -> list[list[tuple[str, str]]]:
@@ -68,6 +63,8 @@ def _walk(env: Env, top: str, followed: set[str]) -> Iterator[str]:
         for entry in env.entries(folders.pop()):
             if entry.is_dir(follow_symlinks=False):
                 inner += [] if entry.name in VENDORED else [entry.path]
+                if entry.name.endswith((".json", ".toml")):
+                    yield entry.path  # a folder in a file's place
             elif not entry.is_symlink() or not os.path.isdir(entry.path):
                 yield entry.path
             elif entry.name.startswith(".") and env.real(entry.path) not in followed:

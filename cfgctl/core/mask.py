@@ -28,6 +28,8 @@ _POINTERS = frozenset((
 ))  # fmt: skip
 _HARMLESS_HEADERS = frozenset(("accept", "content-type", "user-agent", "accept-language", "accept-encoding"))
 _SWITCHES = frozenset(("", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null", "*", MASK))
+_PROSE = ("to", "is", "or", "and", "needs", "takes")  # after a flag, in cfgctl's own sentences
+_RANDOM_BUT_PUBLIC = ("hash", "Id", "_id", "UUID", "UUID[]", "ref", "Digests.*[]")
 _PREFIXES = ("sk-", "sk_", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xox", "AKIA", "AIza", "eyJ", "hf_")
 
 _VALUE = r"""(?:\\"[^"\n]*\\"|"[^"\n]*"?|'[^'\n]*'?|[^\s"'&;,)\]}\\]+)"""
@@ -40,6 +42,7 @@ _ANYWHERE = (
     r"""((?:^|\s)(?:-u|--user)[ =]["']?[^\s:"']+:)([^\s"')]+)""",
     r"""(\b(?:sshpass -p ?|mysql\w* (?:\S+ ){0,8}?-p)["']?)([^\s"')]+)""",
 )
+_RUN = "[A-Za-z0-9_+-]{20,}"
 _SUSPECT = re.compile(r"[=@]|:(?!\*\))|(?:^|[\s\"'])-|[\w+-]{20}|earer|EARER")
 
 
@@ -68,7 +71,7 @@ def text(source: str) -> str:
     if "://" in source or " -" in source or "earer" in source.lower():
         for pattern in _ANYWHERE:
             source = re.sub(pattern, lambda found: found[0] if _is_harmless(found[2]) else found[1] + MASK, source)
-    return re.sub(r"[A-Za-z0-9_+-]{20,}", _token, source)
+    return re.sub(_RUN, _token, source)
 
 
 def _named_values(source: str) -> str:
@@ -79,8 +82,10 @@ def _named_values(source: str) -> str:
             continue
         scheme = re.compile(_SCHEME).match(source, found.end())
         value = re.compile(_VALUE).match(source, scheme.end() if scheme else found.end())
-        # In prose a colon is followed by words; a flag is not the value of the flag before it.
-        if not value or _is_harmless(value[0]) or value[0][0] in "[{" or (not sign and value[0][0] == "-"):
+        is_port = sign == ":" and source.endswith(("//", "@"), 0, found.start())
+        if not value or is_port or _is_harmless(value[0]) or value[0][0] in "[{":
+            continue
+        if not sign and (value[0][0] == "-" or value[0] in _PROSE):
             continue
         quote = value[0][: len(value[0]) - len(value[0].lstrip("\\\"'"))][:2]
         closing = quote if len(value[0]) > len(quote) and value[0].endswith(quote) else ""
@@ -95,11 +100,16 @@ def _token(found: re.Match[str]) -> str:
         return MASK
     word = re.split(r"""[\s"'(]""", before)[-1]
     is_place = ("/" in word or "\\" in word or word.endswith(("sha256:", "@", "#"))) and "://" not in word
-    is_random = any(
-        len(piece) >= 20 and len(re.findall(r"\d+", piece)) >= 3 and not piece.isdigit()
-        for piece in re.split("[_+-]", run)
-    )
-    return MASK if is_random and not is_place else run
+    return MASK if not is_place and _is_random(run) else run
+
+
+def _is_random(run: str) -> bool:
+    """Generated text keeps changing between digits and letter cases; names and versions do so far less often."""
+    pieces = re.split("[_+-]", run)
+    if any(len(piece) >= 20 and len(re.findall(r"\d+", piece)) >= 3 for piece in pieces):
+        return True
+    changes = len(re.findall("[A-Z]+|[a-z]+|[0-9]+", run))
+    return len(pieces) <= 1 + len(run) // 12 and changes >= 0.45 * len(run) and run not in (run.lower(), run.upper())
 
 
 def _is_secret(key: Key, spec: Spec | None) -> bool:
@@ -107,7 +117,7 @@ def _is_secret(key: Key, spec: Spec | None) -> bool:
     name = next((part for part in reversed(key) if type(part) is str), "")
     if said == "header" or (not spec and len(key) > 1 and str(key[-2]).lower().endswith("headers")):
         return name.lower() not in _HARMLESS_HEADERS
-    if said == "always":
+    if said in ("always", "unless-reference"):
         return True
     # The catalog marks its own secrets, so a name counts only where the user chose it.
     if spec and not spec.pattern.endswith(("*", "*[]")):
@@ -118,8 +128,13 @@ def _is_secret(key: Key, spec: Spec | None) -> bool:
 def _scalar(key: Key, spec: Spec | None, value: Any, previous: Any = None) -> Any:
     if value is None or type(value) is bool:
         return value
-    if spec and (value in spec.get("enum", ()) or spec.get("secret") == "never"):
-        return re.sub("[A-Za-z0-9_+-]{20,}", _token, value) if str(value).startswith(_PREFIXES) else value
+    if spec and (
+        value in spec.get("enum", ()) or (spec.get("secret") == "never" and spec.pattern.endswith(_RANDOM_BUT_PUBLIC))
+    ):
+        return value
+    if spec and spec.get("secret") == "never":
+        # People paste the token itself where its variable's name belongs.
+        return re.sub(_RUN, _token, value) if type(value) is str else value
     after_flag = type(previous) is str and previous.startswith("--") and "=" not in previous
     if _is_secret(key, spec) or (after_flag and is_secret_name(previous) and not str(value).startswith("-")):
         always = bool(spec and spec.get("secret") == "always")

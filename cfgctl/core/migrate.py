@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
-from functools import partial
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 from cfgctl import keys
-from cfgctl.core import discover, plan, proposals
+from cfgctl.core import plan, proposals
 from cfgctl.core.env import Env
 from cfgctl.core.plan import Change
 from cfgctl.core.program import Program
@@ -197,43 +196,3 @@ class Outcome(NamedTuple):
     left: list[Proposal]
     changes: list[Change]
     differences: dict[Key, tuple[Any, Any]]
-
-
-def launches_here(program: Program, env: Env) -> dict[object, Stack]:
-    stack = program.load(env)
-    others = getattr(program.part("checks"), "other_launches", lambda _: ())(stack)
-    return {None: stack} | {(other.trust_all, *other.args): program.load(other) for other, _, _ in others}
-
-
-def of_files(program: Program, env: Env, kinds: dict[str, list[tuple[str, str]]]) -> Iterator[Migration]:
-    """Files that apply here are proved among their real layers; any other, together with its neighbours."""
-    named = {path for files in kinds.values() for _, path in files}
-    here = launches_here(program, env)
-    applying = named & {layer.path for stack in here.values() for layer in stack.layers}
-    if applying:
-        yield Migration(program, env, partial(launches_here, program), applying)
-    elsewhere = [file for file in kinds.get("config", ()) if file[1] not in applying]
-    families: dict[str, list[list[tuple[str, str]]]] = {}
-    for group in discover.groups(program, elsewhere):
-        families.setdefault(group[0][1], []).append(group)
-    others = [file for kind, files in kinds.items() if kind != "config" for file in files]
-    for family in [*families.values(), [[]]]:
-        launches = partial(_launches_alone, program, family, others if family == [[]] else [])
-        if family != [[]] or others:
-            yield Migration(program, env.but(isolated=True, trust_all=True, args=[]), launches)
-
-
-def _launches_alone(
-    program: Program, groups: list[list[tuple[str, str]]], others: list[tuple[str, str]], env: Env
-) -> dict[object, Stack]:
-    made = [
-        ("profile", path)
-        for path in env.overlay
-        if (program.part("places").classify(env, path) or ())[1:] == ("profile",)
-    ]
-    stacks: dict[object, Stack] = {
-        tuple(group): program.part("layers").load_files(env, group) for group in (*groups, *([file] for file in made))
-    }
-    for stack in stacks.values():
-        stack.facts["other_files"] = others
-    return stacks

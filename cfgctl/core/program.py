@@ -1,12 +1,15 @@
 """What the core needs from a program: one folder, whose parts are imported when a command needs them.
 
-places      configured(env), target(env, layer), classify(path)      required
-layers      load(env), load_files(env, files)                        required
-checks      check(stack), groups(files)
-files       KINDS, assets(stack, kind), check_file(env, path, kind)
-commands    decide(stack, tool, subject)
-migrations  proposals(stack), loosens(before, after)
-quickstart  settings(env, answers)
+places      configured(env), target(env, layer), classify(env, path), and optionally groups(files)
+layers      load(env), load_files(env, files)
+
+The other parts are optional:
+
+checks      check(stack), other_launches(stack)
+files       KINDS, assets(stack, kind), check_files(env, kind, files)
+commands    decide(stack, script); with OTHER_TOOLS also decide_call(stack, call)
+migrations  proposals(stack), normalise(stack, values), loosens(before, after)
+quickstart  QUESTIONS, starters(env, answers)
 """
 
 from __future__ import annotations
@@ -18,6 +21,7 @@ from typing import TYPE_CHECKING, Any
 
 from cfgctl.core.catalog import Catalog
 from cfgctl.formats.dialect import Dialect
+from cfgctl.model import Refused
 
 if TYPE_CHECKING:
     from cfgctl.core.env import Env
@@ -55,6 +59,26 @@ class Program:
             exists = os.path.exists(os.path.join(self.folder, name + ".py"))
             self._parts[name] = import_module(f"{self.package}.{name}") if exists else None
         return self._parts[name]
+
+    def target(self, env: Env, layer: str | None) -> tuple[str, str]:
+        """The layer and file that a write goes to."""
+        self.check_layer(layer)
+        target: tuple[str, str] = self.part("places").target(env, layer)
+        return target
+
+    def check_layer(self, layer: str | None) -> None:
+        if layer and layer not in self.layers:
+            raise Refused(f"{self.title} has no {layer} file", f"Its layers are {', '.join(self.layers)}.")
+
+    def other_launches(self, stack: Stack) -> list[tuple[Env, str, str]]:
+        """Other ways to start on the same files: how, when a cost applies, and the worst that a finding may be."""
+        find = getattr(self.part("checks"), "other_launches", None)
+        return list(find(stack)) if find else []
+
+    def load_files(self, env: Env, files: list[tuple[str, str]]) -> Stack:
+        """Only these (layer, path) files, as if trusted."""
+        stack: Stack = self.part("layers").load_files(env.but(isolated=True, trust_all=True, args=[]), files)
+        return stack
 
     def load(self, env: Env) -> Stack:
         stack: Stack = self.part("layers").load(env)

@@ -18,7 +18,7 @@ from cfgctl.model import MISSING, Key, Problem, Table
 
 
 class Proposal:
-    """Either `options`, each a set of edits to the origin's file and tried in turn, or `build`, which makes whole files."""
+    """It has `options`, sets of edits to the origin's file that are tried in turn, or `build` makes whole files."""
 
     def __init__(
         self,

@@ -20,8 +20,12 @@ PRESETS = {
 }
 
 
+def as_port(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 6 and int(text) < 65536 else None
+
+
 class Answers:
-    """What the flags or the dialogue said; None or false where they have not."""
+    """What the flags or the dialogue said; empty where they have not."""
 
     def __init__(
         self, preset: str, layer: str, trust: bool, work_dir: str | None, port: int | None, token: bool

@@ -108,9 +108,7 @@ class Setting:
         real = env.real(self.document.path)
         if not any(layer.path and env.real(layer.path) == real for layer in stack.layers):
             self.applies_here = False
-            stack = self.program.part("layers").load_files(
-                env.but(isolated=True, args=[]), [(self.layer, self.document.path)]
-            )
+            stack = self.program.load_files(env, [(self.layer, self.document.path)])
         return stack
 
     def _change(self, edits: list[Edit], removes: bool = False) -> plan.Change:

@@ -47,7 +47,7 @@ def here(env: Env, programs: list[Program], chosen: bool) -> Result:
     """Everything that applies in this folder. A project is also checked as it would be once trusted."""
     result = Result()
     for program in programs:
-        places, checks = program.part("places"), program.part("checks")
+        places = program.part("places")
         stack = program.load(env)
         listed = [asset for asset in assets.listed(stack) if asset.exists]
         if not (chosen or places.configured(env) or any(places.classify(env, asset.file) for asset in listed)):
@@ -55,13 +55,13 @@ def here(env: Env, programs: list[Program], chosen: bool) -> Result:
         result.add(program, check.findings(stack))
         result.add(program, (finding for asset in listed for finding in asset.findings))
         result.files.update(asset.file for asset in listed)
-        for other, condition, severity in getattr(checks, "other_launches", lambda _: ())(stack):
+        for other, condition, severity in program.other_launches(stack):
             variant = program.load(other)
             listed = [asset for asset in assets.listed(variant) if asset.exists]
             result.files.update(asset.file for asset in listed)
             found = [*check.findings(variant), *(finding for asset in listed for finding in asset.findings)]
             for finding in result.add(program, found):
-                finding.cost = f"{finding.cost} {condition}" if finding.cost else None
+                finding.cost = finding.cost and f"{finding.cost} {condition}".strip()
                 finding.severity = max(finding.severity, severity, key=_SEVERITIES.index)
     return result
 
@@ -79,7 +79,7 @@ def jobs(env: Env, found: discover.Found) -> Iterator[Job]:
 
 
 def _check_group(program: Program, env: Env, group: list[tuple[str, str]]) -> list[Finding]:
-    return check.findings(program.part("layers").load_files(env, group))
+    return check.findings(program.load_files(env, group))
 
 
 def run(work: Iterable[Job]) -> Result:

@@ -49,9 +49,8 @@ def replace_all(env: Env, changes: list[Change], when_staged: Callable[[list[str
             if change.after is not None:
                 target = env.real(change.path)
                 made += _make_folders(os.path.dirname(target))
-                staged[change] = os.path.join(os.path.dirname(target), f".{os.path.basename(target)}.cfgctl-new")
+                staged[change] = _staging_name(env, target)
                 _stage(staged[change], change.after, env.status(target), change)
-        _confirm_unchanged(env, changes)
         when_staged(made)
         _confirm_unchanged(env, changes)
         for change in changes:
@@ -82,9 +81,15 @@ def _make_folders(folder: str) -> list[str]:
     return missing[::-1]
 
 
+def _staging_name(env: Env, target: str) -> str:
+    folder, prefix = os.path.dirname(target), f".{os.path.basename(target)}.cfgctl-"
+    for name in env.names(folder):
+        if name.startswith(prefix):
+            os.remove(os.path.join(folder, name))  # left by a write that was killed
+    return os.path.join(folder, f"{prefix}{os.getpid()}")
+
+
 def _stage(path: str, content: bytes, like: os.stat_result | None, change: Change) -> None:
-    with suppress(FileNotFoundError):
-        os.remove(path)  # left by a write that was killed
     mode = 0o600 if change.private or like else 0o666
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.write(content)

@@ -30,7 +30,7 @@ def document(page: Page, stack: Stack, decision: Decision) -> Table:
         }
         for match in decision.matches
     ]
-    result = machine.status(page, stack) | {
+    result: Table = machine.status(page, stack) | {
         "decision": decision.decision,
         "reason": page.text(decision.reason),
         "rules": rules,

@@ -15,7 +15,6 @@ from cfgctl.core.setting import Setting
 from cfgctl.model import MISSING, Key, Table
 from cfgctl.render.page import Page
 
-
 if TYPE_CHECKING:
     from cfgctl.core.quickstart import Start
 
@@ -142,6 +141,8 @@ def preview(page: Page, starts: list[Start]) -> None:
 
 
 def started(page: Page, starts: list[Start], after: Env, dry_run: bool, as_json: bool) -> None:
+    from cfgctl.render import explanation, findings
+
     documents = []
     for start in starts:
         stack = start.program.load(after)
@@ -149,15 +150,8 @@ def started(page: Page, starts: list[Start], after: Env, dry_run: bool, as_json:
         page.gap()
         verb = "has all of this already" if not start.changes else "would be set up" if dry_run else "is set up"
         page.say(f"{start.program.title} {verb}. In force here:", "bold")
-        if stack.findings:
-            from cfgctl.render import findings
-
-            findings.alarms(page, stack)
-        for answer in answers:
-            if answer.origin:
-                name, place = f"  {keys.dotted(answer.key)} = ", f"  {page.place(answer.origin)}"
-                value = page.fit(page.value(stack, answer.key, answer.value), len(name + place))
-                page.line((name, ""), (value, "green"), (place, "cyan"))
+        findings.alarms(page, stack)
+        explanation.settings(page, stack, answers)
         lost = (entry for key in start.keys for entry in stack.entries(key) if entry.state in ("ignored", "forbidden"))
         for reason, hint in dict.fromkeys(
             (entry.reason, entry.hint) for entry in lost if entry.layer.name != "default"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import shlex
-from collections import Counter
+from collections.abc import Sequence
 
 from cfgctl import keys
 from cfgctl.core.answer import Answer, obstacles
@@ -36,7 +36,7 @@ def show(page: Page, answer: Answer, name_program: bool) -> None:
     if stack.findings:
         from cfgctl.render import findings
 
-        findings.alarms(page, stack)
+        findings.alarms(page, stack, answer.key)
     if answer.key:
         _key(page, answer, name_program)
     else:
@@ -187,10 +187,9 @@ def _how_to_change(page: Page, answer: Answer, name_program: bool) -> None:
     if spec and spec.types == {dict}:
         words[-1] = shlex.quote(keys.dotted(answer.key) + ".KEY")
     words.append("--add ITEM" if spec and spec.types == {list} else "VALUE")
-    if origin and origin.layer == "profile":
-        words.append(f"--profile {stack.facts['launch']['profile']}")
-    elif origin and origin.layer in ("project", "local"):
-        words.append(f"--layer {origin.layer}")
+    if origin and origin.file and origin.layer in stack.program.layers[1:]:
+        is_usual = origin.layer != "profile" and stack.program.target(stack.env, origin.layer)[1] == origin.file
+        words.append(f"--layer {origin.layer}" if is_usual else f"--file {shlex.quote(origin.file)}")
     if name_program:
         words.append(f"--program {stack.program.name}")
     page.say("To change it:", "dim")
@@ -215,29 +214,33 @@ def _overview(page: Page, stack: Stack) -> None:
 
 
 def _values(page: Page, stack: Stack) -> None:
-    defaults = stack.named("default")[::-1]
-    entries = [
-        entry
-        for entry in stack.entries(defaults=False)
-        if entry.state == "effective"
-        and not keys.same(
-            entry.value, next((held for layer in defaults if (held := layer.get(entry.key)) is not MISSING), MISSING)
-        )
+    defaults = Stack(stack.program, stack.env)
+    defaults.layers = stack.named("default")
+    tables: dict[str, list[Entry]] = {}
+    for entry in sorted(stack.entries(defaults=False), key=lambda entry: (len(entry.key) > 1, entry.key[0])):
+        if entry.state == "effective" and not keys.same(entry.value, defaults.value(entry.key)):
+            tables.setdefault(entry.key[0], []).append(entry)
+    if not tables:
+        page.say("Every value is the default.")
+        return
+    page.say("Values that differ from the default", "bold")
+    settings(page, stack, [entry for entries in tables.values() for entry in entries[:_MOST_PER_TABLE]])
+    for table, entries in tables.items():
+        if len(entries) > _MOST_PER_TABLE:
+            command = f"cfgctl explain {shlex.quote(keys.quote(table))}"
+            page.say(f"and {len(entries) - _MOST_PER_TABLE} more under {keys.quote(table)}: {command}", "dim", 2)
+
+
+def settings(page: Page, stack: Stack, listed: Sequence[Entry | Answer]) -> None:
+    """Keys with their values, and their places in a column."""
+    rows = [
+        (f"  {keys.dotted(each.key)}", page.value(stack, each.key, each.value), page.place(each.origin))
+        for each in listed
+        if each.origin
     ]
-    page.say(
-        "Values that differ from the default" if entries else "Every value is the default.", "bold" if entries else ""
-    )
-    entries.sort(key=lambda entry: (len(entry.key) > 1, entry.key[0]))
-    counts: Counter[str] = Counter()
-    totals = Counter(entry.key[0] for entry in entries)
-    for entry in entries:
-        table = entry.key[0]
-        counts[table] += 1
-        if counts[table] <= _MOST_PER_TABLE:
-            name, place = f"  {keys.dotted(entry.key)}", f"  {page.place(entry.origin)}"
-            value = page.fit(page.value(stack, entry.key, entry.value), len(name) + 3 + len(place))
-            page.line((name, ""), (" = ", "dim"), (value, "green"), (place, "cyan"))
-        elif counts[table] == totals[table]:
-            page.say(
-                f"and {totals[table] - _MOST_PER_TABLE} more: cfgctl explain {shlex.quote(keys.quote(table))}", "dim", 2
-            )
+    place_width = max((len(place) for _, _, place in rows), default=0) + 2
+    width = min(max((len(name + value) + 3 for name, value, _ in rows), default=0), page.width - place_width, 64)
+    for name, value, place in rows:
+        value = page.fit(value, len(name) + 3 + place_width)
+        padding = " " * max(width - len(name + value) - 3, 0)
+        page.line((name, ""), (" = ", "dim"), (value, "green"), (f"{padding}  {place}", "cyan"))

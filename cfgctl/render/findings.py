@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from cfgctl import keys
 from cfgctl.core import mask
 from cfgctl.core.findings import Finding
 from cfgctl.core.program import Program
 from cfgctl.core.stack import Stack
+from cfgctl.model import Key
 from cfgctl.render.page import Page
 
 COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
@@ -31,8 +33,7 @@ def show(page: Page, finding: Finding, program: Program) -> None:
     )
     page.say(message(page, finding), indent=2)
     if line := _excerpt(page, finding, program):
-        lead = f"  {origin.line:>4} {page.symbol('│', '|')} "
-        page.line((lead, "dim"), (page.fit(line, len(lead)), ""))
+        page.line((f"  {origin.line:>4} {page.symbol('│', '|')} ", "dim"), (line, ""))
     if finding.hint:
         page.say(mask.text(finding.hint), "green", indent=2)
     page.gap()
@@ -47,18 +48,19 @@ def _excerpt(page: Page, finding: Finding, program: Program) -> str:
     if len(line) > 100 * _WIDEST_EXCERPT:
         return ""
     line = page.text(line.removeprefix("\ufeff").rstrip())
-    start = max(min(position[1] - 20, len(line) - _WIDEST_EXCERPT), 0)
-    return (
-        "..." * bool(start)
-        + line[start : start + _WIDEST_EXCERPT].strip()
-        + "..." * (len(line) > start + _WIDEST_EXCERPT)
-    )
+    room = max(min(page.width - 15, _WIDEST_EXCERPT), 20)
+    start = max(min(position[1] - 10, len(line) - room), 0)
+    return "..." * bool(line[:start].strip()) + line[start : start + room].strip() + "..." * (len(line) > start + room)
 
 
-def alarms(page: Page, stack: Stack) -> None:
-    """What stops the program, or costs it a whole file, comes before any answer."""
+def alarms(page: Page, stack: Stack, key: Key = ()) -> None:
+    """What stops the program, costs it a whole file or spoils the key asked about comes before any answer."""
     dropped = {layer.path for layer in stack.layers if layer.state == "broken"}
-    serious = [finding for finding in stack.findings if finding.fatal or finding.origin.file in dropped]
+    serious = [
+        finding
+        for finding in stack.findings
+        if finding.fatal or finding.origin.file in dropped or (key and keys.within(finding.origin.key, key))
+    ]
     if not serious:
         return
     from cfgctl.core import check

@@ -121,12 +121,21 @@ class Page:
         """Print the lines, or with --json the documents instead."""
         lines, self._lines = self._lines, []
         if documents is not None:
-            self.json(documents[0] if len(documents) == 1 else {"programs": documents})
+            self.json(documents[0] if len(documents) == 1 else _several(documents))
             return
         paint = _painter() if self._in_colour else lambda text, style: text
         rows = ("".join(paint(printable(text), style) for text, style in spans).rstrip() for spans in lines)
         _write(sys.stdout, "".join(row + "\n" for row in rows))
         sys.stdout.flush()
+
+
+def _several(documents: list[Table]) -> Table:
+    together: Table = {"program": None, "programs": documents}
+    if all("loads" in document for document in documents):
+        together["loads"] = all(document["loads"] for document in documents)
+    if all("files" in document for document in documents):
+        together["files"] = [row for document in documents for row in document["files"]]
+    return together
 
 
 def _painter() -> Any:

@@ -29,7 +29,7 @@ _ORDERS: dict[Key, tuple[Any, ...]] = {
     ("sandbox_workspace_write", "exclude_slash_tmp"): (True, False),
     ("sandbox_workspace_write", "exclude_tmpdir_env_var"): (True, False),
 }
-_MEANT_AS = dict.fromkeys(("on-failure", "suggest", "auto-edit", "full-auto", "granular"), "on-request")
+_MEANT_AS_ON_REQUEST = ("on-failure", "suggest", "auto-edit", "full-auto", "granular")
 _EXPRESSED_ELSEWHERE = (
     ("features", "web_search_request"), ("features", "web_search_cached"), ("js_repl_node_path",),
     ("js_repl_node_module_dirs",), ("agents", "job_max_runtime_seconds"), ("features", "unified_exec"),
@@ -63,14 +63,11 @@ def loosens(before: Stack, after: Stack) -> str | None:
 
 
 def _rank(value: Any, order: tuple[Any, ...]) -> int:
-    value = (
-        "on-request" if isinstance(value, dict) else _MEANT_AS.get(value, value) if isinstance(value, str) else value
-    )
-    return (
-        order.index(False if value is MISSING and False in order else value)
-        if value in order or (value is MISSING and False in order)
-        else 0
-    )
+    if isinstance(value, dict) or value in _MEANT_AS_ON_REQUEST:
+        value = "on-request"
+    elif value is MISSING and False in order:
+        value = False
+    return order.index(value) if value in order else 0
 
 
 def _selected_profile(stack: Stack) -> Table:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import pairwise
 
 from cfgctl.core import git
 from cfgctl.core.env import Env, ancestors, descent
@@ -70,7 +71,7 @@ def classify(env: Env, path: str) -> tuple[str, str] | None:
         return "instructions", "project"
     parts = folder.split(os.sep)
     if name.lower() == "skill.md":
-        pairs = set(zip(parts, parts[1:], strict=False))
+        pairs = set(pairwise(parts))
         return ("skills", "project") if pairs & {(".agents", "skills"), (".codex", "skills")} else None
     if "codex" not in path.lower() and not path.startswith(home(env)):
         return None

@@ -62,7 +62,8 @@ def _convert(path: str, target: str, env: Env) -> list[Change]:
     }
     slug = os.path.basename(target)
     description = fields.get("description") or f"Runs the {slug} prompt."
-    lead = f"---\nname: {keys.string(slug)}\ndescription: {keys.string(description)}\nmetadata:\n{_marker(os.path.basename(path))}---\n"
+    lead = f"---\nname: {keys.string(slug)}\ndescription: {keys.string(description)}\n"
+    lead += f"metadata:\n{_marker(os.path.basename(path))}---\n"
     if re.search(r"\$(?:[1-9]|[A-Z])", body.replace("$$", "")):
         usage = f" Expected: {fields['argument-hint']}" if fields.get("argument-hint") else ""
         lead += (

@@ -56,6 +56,11 @@ def _read(stack: Stack, layer: Layer) -> None:
         is_later = any(spec.get("later") for spec in stack.spec.trail(fault.key))
         message = f"{keys.dotted(fault.key)} {fault.text}"
         stack.findings.append(Finding("warning" if is_later else "fatal", fault.code, layer.origin(fault.key), message))
+    for key, value in keys.leaves(layer.data):
+        spec = stack.spec.find(key) if type(value) is int and value >= 2**64 else None
+        if spec and spec.types == {int}:
+            message = f"{keys.dotted(key)} does not fit in 64 bits"
+            stack.findings.append(Finding("fatal", "bad-value", layer.origin(key), message))
     if document and document.repeats_names:
         for earlier, last in document.outline.repeated():
             spec = stack.spec.find(last.key)

@@ -48,7 +48,7 @@ def proposals(stack: Stack) -> Iterator[Proposal]:
         elif commands and common.is_vacant(own.document.data, _COMMANDS, or_taken=True):
             held = keys.typed(own.document.data, _COMMANDS, list)
             edits = [Edit(_MODE, "allowlist"), Edit(_COMMANDS, held + [name for name in commands if name not in held])]
-            why = "This list is ignored; as exec.extraAllowedCommands in allowlist mode it starts to block other commands."
+            why = "This list is ignored; as a working allowlist it starts to block other commands."
             yield Proposal("unsafe", origin, why, [[*edits, Edit(_OLD_COMMANDS)]])
         else:
             yield Proposal("safe", origin, "This list is ignored.", [[Edit(_OLD_COMMANDS)]])

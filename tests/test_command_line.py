@@ -1,0 +1,82 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cfgctl import programs
+from cfgctl.cli import app, quick
+from cfgctl.cli.table import COMMANDS
+from tests.conftest import CLAUDE, CODEX
+
+
+@st.composite
+def command_lines(draw):
+    name = draw(st.sampled_from(sorted(COMMANDS)))
+    command = COMMANDS[name]
+    words = st.sampled_from(["a", "b=c", "", "user", "json", "hooks", "zsh", "--", "--json", "-x"]).map(
+        lambda word: [word]
+    )
+    options = [
+        spelling
+        for option in command.options
+        for flag in option.flags
+        for value in (*option.choices[:2], "-p x")
+        for spelling in ([flag, value] if option.value else [flag], [f"{flag}={value}"])
+    ]
+    return [name, *(word for group in draw(st.lists(words | st.sampled_from(options), max_size=5)) for word in group)]
+
+
+@settings(max_examples=400)
+@given(command_lines())
+def test_the_quick_parser_agrees_with_typer(argv):
+    if parsed := quick.parse(argv):
+        assert vars(app.parse(argv)) == vars(parsed)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_has_every_option_and_an_example(world, name):
+    done = world.run(name, "--help")
+    assert done.status == 0
+    assert all(flag in done.out for option in COMMANDS[name].options for flag in option.flags)
+    assert COMMANDS[name].examples[0] in done.out
+
+
+def test_version_names_the_releases(world):
+    out = world.run("--version").out
+    assert all(f"{program.title} {program.catalog.release}" in out for program in programs.every())
+
+
+@pytest.mark.parametrize(
+    "argv",
+    [["nonsense"], ["set", "model"], ["get", "-C", "missing"], ["get", "--program", "x"], ["get", "--args", "'"]],
+)
+def test_bad_usage_is_status_2(world, argv):
+    done = world.run(*argv)
+    assert (done.status, bool(done.err)) == (2, True)
+
+
+def test_a_closed_pipe_ends_quietly(world):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(world.command("get"), stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_another_locale_gives_the_same_answer(world):
+    world.write({"repo/é ü/.keep": "", CODEX: 'model = "modèle 日本"\n'})
+    variables = {**os.environ, "LANG": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert world.spawn("get", "model", "-C", "é ü", env=variables).stdout == "modèle 日本\n"
+    assert world.spawn("explain", "-C", "é ü", env=variables).returncode == 0
+
+
+@pytest.mark.parametrize("argv", [["get", "approval_policy"], ["explain", "permissions.deny"], ["validate", "."]])
+def test_everyday_commands_import_nothing_heavy(world, argv):
+    world.write({CODEX: 'model = "m"\n', CLAUDE: {"permissions": {"deny": ["WebFetch"]}}})
+    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "cfgctl", *argv], capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    heavy = {"typer", "rich", "jsonschema", "questionary", "tomlkit", "yaml", "starlark", "tree_sitter", "msgspec"}
+    assert (done.returncode, "cfgctl.keys" in imported, imported & heavy) == (0, True, set())

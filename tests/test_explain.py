@@ -1,0 +1,163 @@
+import os
+import shlex
+
+import pexpect
+import pytest
+
+from tests.conftest import CLAUDE, CODEX, CODEXIFY, TRUSTED
+
+PROJECT = "repo/.codex/config.toml"
+
+
+def test_answer_comes_with_every_layer_and_its_reason(world):
+    world.write({CODEX: '# mine\napproval_policy = "on-request"\n', PROJECT: 'approval_policy = "never"\n'})
+    answer = world.explain("approval_policy")
+    assert (answer["program"], answer["loads"], answer["value"]) == ("codex", True, "on-request")
+    assert answer["origin"] == {"layer": "user", "file": f"$ROOT/{CODEX}", "line": 2}
+    assert [(entry["state"], entry["layer"]) for entry in answer["entries"]] == [
+        ("ignored", "project"),
+        ("effective", "user"),
+        ("shadowed", "default"),
+    ]
+    assert answer["entries"][0]["reason"] == "the project is not trusted"
+
+
+def test_text_gives_answer_then_evidence_then_next_step(world):
+    world.write({CODEX: TRUSTED, PROJECT: 'approval_policy = "never"\n'})
+    lines = world.run("explain", "approval_policy").out.splitlines()
+    assert lines[0] == 'approval_policy = "never"'
+    assert lines[3].split() == ["effective", "project", ".codex/config.toml:1", '"never"']
+    assert "  cfgctl set approval_policy VALUE --layer project" in lines
+    assert "MDM" in lines[-1]
+
+
+def test_the_suggested_command_makes_the_project_count(world):
+    world.write({PROJECT: 'model = "m"\n'})
+    command = next(line for line in world.run("explain", "model").out.splitlines() if "trust_level" in line)
+    assert world.run(*shlex.split(command)[1:]).status == 0
+    assert world.run("get", "model").out == "m\n"
+
+
+def test_each_item_of_a_joined_list_has_its_own_line(world):
+    world.write({CLAUDE: {"permissions": {"deny": ["WebFetch", "Read(.env)"]}}})
+    world.write({"repo/.claude/settings.json": {"permissions": {"deny": ["Bash(rm *)"]}}})
+    rows = [line.split() for line in world.run("explain", "permissions.deny").out.splitlines()]
+    assert ["effective", "user", "~/.claude/settings.json:5", '"Read(.env)"'] in rows
+    assert [entry["lines"] for entry in world.explain("permissions.deny")["entries"]] == [[4], [4, 5]]
+
+
+def test_a_dropped_file_is_told_first_with_what_was_lost(world):
+    world.write({CLAUDE: {"cleanupPeriodDays": "30", "permissions": {"deny": ["WebFetch", "Read(.env)"]}}})
+    out = world.run("explain", "permissions.deny").out
+    assert out.startswith("~/.claude/settings.json:2:3: error")
+    assert "dropped, and 2 deny rules with it" in out
+
+
+@pytest.mark.parametrize(
+    ("key", "said"),
+    [
+        ("aproval_policy", "Did you mean approval_policy?"),
+        ("permissions.defaultMod", "permissions.defaultMode"),
+        ("model_personality", "personality is not set"),
+        ("features.codex_hooks", "features.hooks = true"),
+        ("network_access", "sandbox_workspace_write.network_access"),
+    ],
+)
+def test_wrong_and_old_keys_lead_to_the_right_one(world, key, said):
+    program = ["--program", "claude"] if key.startswith("permissions") else []
+    done = world.run("explain", key, *program)
+    assert (done.status, said in done.out) == (1, True)
+
+
+def test_overview_lists_missing_files_and_only_what_differs(world):
+    out = world.write({CODEX: 'model = "m"\nfile_opener = "vscode"\n'}).run("explain").out
+    assert "no file  system" in out
+    assert 'model = "m"' in out
+    assert "file_opener" not in out
+
+
+@pytest.mark.parametrize(
+    ("files", "key", "programs"),
+    [
+        ([], "model", ["codex"]),
+        ([CLAUDE], "model", ["claude"]),
+        ([CLAUDE, CODEX], "model", ["codex", "claude"]),
+        ([CODEX], "permissions.deny", ["claude"]),
+        ([CLAUDE], "permissions.mine.extends", ["codex"]),
+        ([CODEX], "port", ["codexify"]),
+        ([CODEX], "includeCoAuthoredBy", ["claude"]),
+        ([CODEX], "cleanupPeriodDay", ["claude"]),
+    ],
+)
+def test_the_key_and_then_the_files_choose_the_program(world, files, key, programs):
+    answer = world.write({name: "" for name in files}).explain(key)
+    assert [each["program"] for each in answer.get("programs", [answer])] == programs
+
+
+def test_get_asks_which_program_when_several_could_be_meant(world, monkeypatch):
+    world.write({CODEX: 'model = "a"', CLAUDE: {"model": "b"}})
+    done = world.run("get", "model")
+    assert (done.status, "--program" in done.err) == (2, True)
+    monkeypatch.setenv("CFGCTL_PROGRAM", "claude")
+    assert world.run("get", "model").out == "b\n"
+
+
+def test_get_prints_bare_values(world):
+    world.write({CODEX: 'notify = ["a", "b"]\n[history]\nmax_bytes = 5\n'})
+    assert world.run("get", "notify").out == '["a", "b"]\n'
+    assert world.run("get", "allow_login_shell").out == "true\n"
+    assert "history.max_bytes = 5\n" in world.run("get").out
+    assert world.run("get", "review_model")[:2] == (1, "")
+
+
+def test_get_fails_rather_than_guess_but_reads_one_layer(world):
+    world.write({CODEX: 'model = "m"\nsandbox_mode = "nonsense"\n'})
+    done = world.run("get", "model")
+    assert (done.status, done.out, "config.toml:2" in done.err) == (1, "", True)
+    assert world.run("get", "model", "--layer", "user").out == "m\n"
+    assert world.explain("model")["value"] is None
+
+
+def test_a_missing_work_dir_stops_codexify_but_not_get(world):
+    world.write({CODEXIFY: {"port": 4100}})
+    assert world.run("get", "port")[:2] == (0, "4100\n")
+    assert world.explain("port")["loads"] is False
+
+
+def test_failures_are_json_too(world):
+    done = world.run("get", "a..b", "--json")
+    assert (done.status, "not a key" in done.json["error"]) == (2, True)
+    assert "error" in world.run("get", "--json", "--nonsense").json
+
+
+@pytest.mark.parametrize(
+    ("make", "status", "cause"),
+    [
+        (os.mkdir, 1, "folder"),
+        (os.mkfifo, 2, "pipe"),
+        (lambda path: os.symlink(path, path), 1, "loop"),
+        (lambda path: path.write_bytes(b'a = 1\nmodel = "\xe9"'), 1, "config.toml:2: the file is not UTF-8"),
+        (lambda path: path.write_text("a = " + "[" * 5000 + "]" * 5000), 2, "nested"),
+        (lambda path: path.write_bytes(b"#" * (16 * 1024 * 1024 + 1)), 2, "16 MiB"),
+    ],
+)
+def test_bad_input_names_the_file_and_the_cause(world, make, status, cause):
+    (world.root / "home/.codex").mkdir()
+    make(world.root / CODEX)
+    done = world.run("get", "approval_policy")
+    assert (done.status, "config.toml" in done.err, cause in done.err) == (status, True, True)
+
+
+def test_text_from_a_file_cannot_drive_the_terminal(world):
+    world.write({CODEX: 'model = "\\u001b]0;x\\u0007\\u009b"\n"\\u001b[2J" = 1\n'})
+    for argv in (["explain"], ["explain", "model"], ["validate"], ["explain", "--json"]):
+        assert not set(world.run(*argv).out) & set("\x1b\x07\x9b")
+
+
+@pytest.mark.parametrize(("variables", "is_coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_a_terminal_gets_colour_and_lines_that_fit(world, variables, is_coloured):
+    world.write({CODEX: 'approval_policy = "never"\n'})
+    program, *argv = world.command("explain", "approval_policy")
+    out = pexpect.spawn(program, argv, env={**os.environ, **variables}, dimensions=(24, 80)).read().decode()
+    assert ("\x1b[" in out) is is_coloured
+    assert is_coloured or max(map(len, out.splitlines())) <= 80

@@ -1,0 +1,112 @@
+import pytest
+
+from cfgctl.core import mask
+from tests.conftest import CLAUDE, CODEX, CODEXIFY
+
+WEAK, STRONG = "hunter2pw", "Zq7vCanary41xKd93LmPw58Tn"
+SERVER = '[mcp_servers.s]\ncommand = "c"\n'
+WEB = '[mcp_servers.s]\nurl = "https://a.invalid"\n'
+RUNS = [
+    ["explain"],
+    ["explain", "--json"],
+    ["get"],
+    ["files"],
+    ["migrate", "--unsafe"],
+    ["migrate", "--unsafe", "--json"],
+    ["set", "zz", "1", "--force", "--dry-run"],
+    ["explain", "--command", "curl x"],
+    *(["validate", "--format", name] for name in ("text", "json", "github", "sarif")),
+]
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        (CODEX, SERVER + f'env = {{ GITHUB_TOKEN = "{WEAK}" }}'),
+        (CODEX, SERVER + f'env = {{ PLAIN = "{STRONG}" }}'),
+        (CODEX, SERVER + f'env.PGPASSWORD = """\n{WEAK}\n"""'),
+        (CODEX, SERVER + f'args = [\n"--api-key",\n"{WEAK}",\n]'),
+        (CODEX, SERVER + f'args = ["--token={WEAK}"]'),
+        (CODEX, SERVER + f'args = ["--header", "Authorization: Bearer {WEAK}"]'),
+        (CODEX, SERVER + f'args = ["postgres://me:{WEAK}@db.invalid/x"]'),
+        (CODEX, SERVER + f'# api_key = "{WEAK}"\nunknown = 1'),
+        (CODEX, SERVER + f'env = "TOKEN={WEAK}"'),
+        (CODEX, SERVER + f'environment = {{ DB_PASSWORD = "{WEAK}" }}'),
+        (CODEX, f'[mcp_servers.s]\nurl = "https://a.invalid/mcp?x=1&api_key={WEAK}"'),
+        (CODEX, f'[mcp_servers.s]\nurl = "https://a.invalid/s/{STRONG}/mcp"'),
+        (CODEX, WEB + f'http_headers = {{ X-Custom = "{WEAK}" }}'),
+        (CODEX, WEB + f'headers = {{ X-Custom = "{WEAK}" }}'),
+        (CODEX, WEB + f'bearer_token = "{WEAK}"'),
+        (CODEX, WEB + f'bearer_tokn = "{STRONG}"'),
+        (CODEX, WEB + f'bearer_token_env_var = "{STRONG}"'),
+        (CODEX, f'api_key = "{WEAK}"'),
+        (CODEX, f"api_key = {WEAK}"),
+        (CODEX, f'[mcp_servers.s.env]\nX = "{WEAK}'),
+        (CODEX, f'sandbox_mode = "{STRONG}"'),
+        (CODEX, f'[profiles.a]\nmodel = "m"\ntoken = "{WEAK}"'),
+        (CLAUDE, f'{{"env": {{"ANTHROPIC_API_KEY": "{WEAK}"}}, "includeCoAuthoredBy": false}}'),
+        (CLAUDE, f'{{"env": {{"ANTHROPIC_CUSTOM_HEADERS": "X-A: {WEAK}",}}}}'),
+        (CLAUDE, f'{{"env": {{"A_TOKEN": "{WEAK}"}}, "env": {{}}}}'),
+        (CLAUDE, f'{{"env": {{"HTTPS_PROXY": "http://me:{WEAK}@proxy.invalid"}}, "model": 5}}'),
+        (CLAUDE, f'{{"permissions": {{"allow": ["Bash(PGPASSWORD={WEAK} psql *)"], "deny": ["Bash"]}}}}'),
+        (CLAUDE, f'{{"permissions": {{"allow": ["bash(curl -u me:{WEAK} x)"]}}}}'),
+        (CLAUDE, f'{{"permissions": {{"allow": ["bash(API_KEY=\\"{WEAK}\\" make)"]}}}}'),
+        (CLAUDE, f'{{"apiKeyHelper": "echo {STRONG}"}}'),
+        (CLAUDE, f'{{"hooks": {{"Stop": [{{"hooks": [{{"type": "command", "command": "./x --secret {WEAK}"}}]}}]}}}}'),
+        (CODEXIFY, f'{{"workDir": "$ROOT/repo", "apiKey": "{WEAK}", "review": {{}}}}'),
+        (CODEXIFY, f'{{"workDir": "$ROOT/repo", "conversationAuthToken": "{WEAK}"}}'),
+        (CODEXIFY, f'{{"workDir": "$ROOT/repo", "openaiTunnel": {{"apiKeyRef": "{WEAK}"}}}}'),
+    ],
+)
+def test_no_output_holds_the_secret(world, file, text):
+    world.write({file: text})
+    for argv in RUNS:
+        done = world.run(*argv)
+        assert done.out or done.err
+        assert WEAK not in done.out + done.err, argv
+        assert STRONG not in done.out + done.err, argv
+
+
+def test_get_gives_the_secret_or_nothing(world):
+    world.write({CODEX: SERVER + f'env.A_TOKEN = "{WEAK}"'})
+    assert world.run("get", "mcp_servers.s.env.A_TOKEN")[:2] == (2, "")
+    assert "--show-secrets to print" in world.run("get", "mcp_servers.s").err
+    assert world.run("get", "mcp_servers.s.env.A_TOKEN", "--show-secrets").out == WEAK + "\n"
+
+
+def test_flags_and_new_values_are_masked(world):
+    world.write({CODEX: SERVER})
+    assert WEAK not in world.run("explain", "--args", f"-c mcp_servers.s.env.A_TOKEN={WEAK}").out
+    for options in ([], ["--json"]):
+        assert WEAK not in world.run("set", "mcp_servers.s.env.A_TOKEN", WEAK, "--dry-run", *options).out
+
+
+def test_the_state_file_is_never_quoted(world):
+    world.write({CLAUDE: {}, "home/.claude.json": f'{{"oauthAccount": "{WEAK}",'})
+    done = world.run("validate")
+    assert (done.status, WEAK in done.out) == (1, False)
+
+
+@pytest.mark.parametrize(
+    "name", ["MAX_THINKING_TOKENS", "CLAUDE_CODE_API_KEY_HELPER_TTL_MS", "SSH_KEY_PATH", "KEYBOARD", "PWD"]
+)
+def test_harmless_names(name):
+    assert not mask.is_secret_name(name)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "claude-sonnet-4-5-20250929",
+        "DeepSeek-R1-0528-Qwen3-8B",
+        "allowManagedPermissionRulesOnly",
+        "https://auth.example.com:8443/v1",
+        "Bash(gh auth:*)",
+        "Authorization: Bearer ${TOKEN}",
+        "API_KEY=$API_KEY make",
+        "/nix/store/9f2k1x0a7b3c8d4e5f6g7h8i9j0k1l2m-node/bin/node",
+        "@modelcontextprotocol/server-sequential-thinking",
+    ],
+)
+def test_harmless_text_stays(text):
+    assert mask.text(text) == text

@@ -1,0 +1,201 @@
+import json
+
+import pytest
+import tomli
+
+from cfgctl import keys, programs
+from cfgctl.core.catalog import pattern_key
+from cfgctl.formats.toml_spelling import inline
+from tests.conftest import CLAUDE, CODEX, CODEXIFY, TRUSTED
+
+WORK = '"workDir": "$ROOT/repo"'
+SERVER = '[mcp_servers.a]\ncommand = "c"\n'
+
+
+def files(world):
+    paths = (path for path in world.root.rglob("*") if path.is_file() and ".local" not in path.parts)
+    return {str(path.relative_to(world.root)): path.read_bytes() for path in paths}
+
+
+def migrate(world, *flags):
+    """Also holds every migration to: nothing written unasked, nothing left for a second run, and one undo."""
+    before = files(world)
+    pending = world.run("migrate", "--check", *flags).status
+    assert files(world) == before
+    result = world.run("migrate", "--write", "--json", *flags).json
+    after = files(world)
+    assert (pending, world.run("migrate", "--check", *flags).status) == (after != before, 0)
+    if after != before:
+        world.run("undo")
+        assert files(world) == before
+        world.run("migrate", "--write", *flags)
+    return result
+
+
+@pytest.mark.parametrize(
+    ("file", "before", "after"),
+    [
+        (CODEX, 'approval_policy = "on-failure"  # why\n', 'approval_policy = "on-request"  # why\n'),
+        (CODEX, "[features]\r\n# a\r\ncodex_hooks = false # b\r\n", "[features]\r\n# a\r\nhooks = false # b\r\n"),
+        (CODEX, "[features]\nmemory_tool = true\nmemories = false\n", "[features]\nmemories = true\n"),
+        (CODEX, "[features]\ncodex_hooks = true\nhooks = false\n", "[features]\nhooks = false\n"),
+        (CODEX, "agents.max_threads = 6\n", "agents.max_concurrent_threads_per_session = 6\n"),
+        (CODEX, SERVER + "startup_timeout_ms = 2500\n", SERVER + "startup_timeout_sec = 2.5\n"),
+        (CODEX, SERVER + "startup_timeout_ms = 2000\n", SERVER + "startup_timeout_sec = 2\n"),
+        (CODEX, SERVER + 'type = "stdio"\n', SERVER),
+        (
+            CODEX,
+            "[features]\ngoals = false\n# fresh\nweb_search_request = true # results\n",
+            '# fresh\nweb_search = "live" # results\n\n[features]\ngoals = false\n',
+        ),
+        (CODEX, 'web_search = "disabled"\nfeatures.web_search_request = true\n', 'web_search = "disabled"\n'),
+        (CLAUDE, '{"includeCoAuthoredBy": false}', '{"attribution": {"commit": "", "pr": ""}}'),
+        (CLAUDE, '{"includeCoAuthoredBy": false, "attribution": {"pr": "x"}}', '{"attribution": {"pr": "x"}}'),
+        (CLAUDE, '{"permissions": {"deny": ["Task(A)", "LS"]}}', '{"permissions": {"deny": ["Agent(A)"]}}'),
+        (CODEXIFY, f'{{"review": {{"maxPatchBytes": 1}}, {WORK}}}', f'{{"diff": {{"maxPatchBytes": 1}}, {WORK}}}'),
+    ],
+)
+def test_safe(world, file, before, after):
+    assert migrate(world.write({file: before}))["values"] == []
+    assert world.read(file) == after
+
+
+@pytest.mark.parametrize(
+    ("file", "before", "after"),
+    [
+        (CODEX, 'model_personality = "friendly"\n', 'personality = "friendly"\n'),
+        (CODEX, 'approval_policy = "suggest"\n', 'approval_policy = "on-request"\nsandbox_mode = "read-only"\n'),
+        (CODEX, '[tui]\ntheme = "t"\nmodel = "m" # mine\n', 'model = "m" # mine\n\n[tui]\ntheme = "t"\n'),
+        (CODEX, '# docs\n[mcp.servers.a]\ncommand = "c"\n', "# docs\n" + SERVER),
+        (CODEX, 'notify = ["C:\\new\\x.exe"]\n', 'notify = ["C:\\\\new\\\\x.exe"]\n'),
+        (
+            CODEX,
+            "[approval_policy.reject]\nrules = true\n",
+            "[approval_policy.granular]\nrules = false\nsandbox_approval = true\nmcp_elicitations = true\n",
+        ),
+        (CLAUDE, '{"permissions": {"deny": ["Write(d/**)",]}}', '{"permissions": {"deny": ["Edit(d/**)"]}}'),
+        (CLAUDE, '{"ignorePatterns": [".env"]}', '{"permissions": {"deny": ["Read(.env)"]}}'),
+        (CLAUDE, '{"permissions": {"defaultMode": "delegate"}}', '{"permissions": {"defaultMode": "default"}}'),
+        (
+            CODEXIFY,
+            f'{{{WORK}, "allowedCommands": ["git"]}}',
+            f'{{{WORK}, "exec": {{"mode": "allowlist", "extraAllowedCommands": ["git"]}}}}',
+        ),
+    ],
+)
+def test_unsafe_only_on_request(world, file, before, after):
+    offered = migrate(world.write({file: before}))["migrations"]
+    assert (world.read(file), {each["tier"] for each in offered}) == (before, {"unsafe"})
+    migrate(world, "--unsafe")
+    assert world.read(file) == after
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        (CODEX, 'approval_policy = "untrusted"\n' + TRUSTED),
+        (CODEX, 'network_access = true\nsandbox_mode = "workspace-write"\n'),
+        (CODEX, '[tui]\nsandbox_mode = "danger-full-access"\n'),
+        (CODEX, '[tui]\napproval_policy = "never"\n'),
+        (CODEX, 'approval_policy = "never"\nnotify = ["C:\\x"]\n'),
+        (CODEX, '[mcp_servers.a]\nurl = "u"\nbearer_token = "t"\n'),
+        (CLAUDE, '{"permissions": {"allow": ["Write(d/**)"]}}'),
+        (CLAUDE, '{"permissions": {"allow": ["Bash"],}}'),
+        (CLAUDE, '{"permissions": {"allow": ["Bash"], "defaultMode": "delegate"}}'),
+        (CLAUDE, '{"defaultMode": "acceptEdits"}'),
+        (CLAUDE, '{"allowedTools": ["Bash"]}'),
+    ],
+)
+def test_nothing_loosens(world, file, text):
+    result = migrate(world.write({file: text}), "--unsafe")
+    assert (world.read(file), {each["tier"] for each in result["migrations"]}) == (text, {"manual"})
+
+
+def test_a_rename_that_would_flip_a_value_across_layers_is_not_safe(world):
+    world.write({CODEX: "features.connectors = false\n" + TRUSTED, "repo/.codex/config.toml": "features.apps = true\n"})
+    assert migrate(world)["files"] == []
+    changed = migrate(world, "--unsafe")["values"]
+    assert [(each["key"], each["before"], each["after"]) for each in changed] == [("features.apps", False, True)]
+
+
+def test_profiles_become_files_with_their_comments_and_are_migrated_too(world):
+    tables = '# for ci\n[profiles.ci]\napproval_policy = "on-failure" # old\n\n[profiles.ci.features]\ngoals = false\n'
+    migrate(world.write({CODEX: f'model = "m"\nprofiles.b = {{ model = "b" }}\n\n{tables}\n[tui]\ntheme = "t"\n'}))
+    assert world.read(CODEX) == 'model = "m"\n\n[tui]\ntheme = "t"\n'
+    assert world.read("home/.codex/b.config.toml") == 'model = "b"\n'
+    expected = '# for ci\napproval_policy = "on-request" # old\n\n[features]\ngoals = false\n'
+    assert world.read("home/.codex/ci.config.toml") == expected
+
+
+def test_an_existing_profile_file_is_never_overwritten(world):
+    world.write({CODEX: '[profiles.a]\nmodel = "old"\n', "home/.codex/a.config.toml": 'model = "new"\n'})
+    assert migrate(world, "--unsafe")["files"] == []
+
+
+@pytest.mark.parametrize(
+    ("base", "selected", "goes"), [("read-only", "workspace-write", True), ("workspace-write", "read-only", False)]
+)
+def test_the_selector_goes_only_if_a_plain_launch_is_no_looser(world, base, selected, goes):
+    world.write({CODEX: f'profile = "a"\nsandbox_mode = "{base}"\n[profiles.a]\nsandbox_mode = "{selected}"\n'})
+    migrate(world, "--unsafe")
+    assert ("profile =" not in world.read(CODEX)) is goes
+
+
+def test_list_shaped_hooks(world):
+    handlers = [{"type": "command", "command": "true"}]
+    entry = {"event": "PreToolUse", "matcher": {"toolName": "Bash"}, "hooks": handlers}
+    migrate(world.write({"home/.codex/hooks.json": {"hooks": [entry]}}), "--unsafe")
+    assert json.loads(world.read("home/.codex/hooks.json")) == {
+        "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": handlers}]}
+    }
+
+
+def test_prompts_become_skills_that_load(world):
+    prompt = "---\ndescription: Tidy: imports first\n---\nSort $1.\n"
+    migrate(world.write({"home/.codex/prompts/Tidy_Up.md": prompt}), "--unsafe")
+    loaded = [row["name"] for row in world.run("files", "skills", "--json").json["files"] if row["loaded"]]
+    assert (loaded, world.read("home/.codex/prompts/Tidy_Up.md")) == (["tidy-up"], prompt)
+    assert world.read("home/.agents/skills/tidy-up/SKILL.md").endswith("Sort $1.\n")
+
+
+def test_codex_free_is_carried_over_with_its_allowlist(world):
+    old = {"port": 1, "debug": True, "review": {"maxPatchBytes": 5}, "exec": {"extraAllowedCommands": ["git"]}}
+    world.write({"home/.codex-free/codex.config.json": old, CODEXIFY: {"workDir": "$ROOT/repo", "port": 2}})
+    migrate(world, "--unsafe")
+    assert json.loads(world.read(CODEXIFY)) == {
+        "workDir": "$ROOT/repo",
+        "port": 2,
+        "debug": True,
+        "diff": {"maxPatchBytes": 5},
+        "exec": {"mode": "allowlist", "extraAllowedCommands": ["git"]},
+    }
+
+
+def test_paths_limit_the_work(world):
+    old = "features.codex_hooks = true\n"
+    world.write(
+        {CODEX: old, "repo/.codex/config.toml": old, "repo/a/.codex/config.toml": old + '[profiles.p]\nmodel = "m"\n'}
+    )
+    migrate(world, ".")
+    assert (world.read(CODEX), world.read("repo/.codex/config.toml")) == (old, "features.hooks = true\n")
+    assert "codex_hooks" not in world.read("repo/a/.codex/config.toml")
+
+
+ROWS = [(program, row) for program in programs.every() for row in program.catalog.file("legacy")]
+
+
+@pytest.mark.parametrize(("program", "row"), ROWS, ids=[f"{program.name}-{row['old']}" for program, row in ROWS])
+def test_every_legacy_row_is_reported_and_leads_to_a_known_key(world, program, row):
+    spec, key = program.catalog.spec(), pattern_key(row["old"].replace("*", "a"))
+    data = keys.nest(key, row.get("when", "x" * 40))
+    text = "".join(f"{name} = {inline(value)}\n" for name, value in data.items())
+    world.write(
+        {
+            {"codex": CODEX, "claude": CLAUDE, "codexify": CODEXIFY}[program.name]: text
+            if program.name == "codex"
+            else data
+        }
+    )
+    assert tomli.loads(text) == data
+    assert any(keys.within(keys.parse(found["key"] or "-"), key[:1]) for found in world.findings())
+    assert "new" not in row or spec.find(pattern_key(row["new"].replace("*", "a")))

@@ -1,0 +1,137 @@
+import os
+
+import pytest
+
+from tests.conftest import CLAUDE, CODEX, TRUSTED
+
+PROJECT, SHARED = "repo/.codex/config.toml", "repo/.claude/settings.json"
+GOOD_HOOK = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": '"$CLAUDE_PROJECT_DIR"/stop.sh now'}]}]}}
+
+
+def codes(findings):
+    return sorted(finding["code"] for finding in findings)
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "line", "said"),
+    [
+        (CODEX, '[features]\nhooks = true\n\nmodel = "m"\n', 4, "above the first table"),
+        (CODEX, '[projects."/a"]\nsandbox_mode = "read-only"\n', 2, "above the first table"),
+        (CODEX, '[mcp.servers.a]\ncommand = "c"\n', 1, "mcp_servers"),
+        (CODEX, '[mcpServers.a]\ncommand = "c"\n', 1, "mcp_servers"),
+        (CODEX, "[agents]\nmax_thread = 4\n", 2, "agents.max_threads"),
+        (CODEX, "brand_new = 1\n", 1, "Codex 0."),
+        (CODEX, 'approval_policy = "granular"\n', 1, "is a table"),
+        (CODEX, 'approval_policy = "suggest"\n', 1, "cfgctl migrate --unsafe"),
+        (CODEX, "[features]\nunified_exec = false\n", 2, "cannot be turned off"),
+        (CODEX, '[[hooks]]\nevent = "Stop"\n', 1, "keyed by event"),
+        (CODEX, '\nlog_dir = "C:\\Users\\me"\n', 2, "Windows path"),
+        (CODEX, "[tui]\n[tui]\n", 2, "written twice"),
+        (CODEX, "model = gpt\n", 1, "quotes"),
+        (CLAUDE, '{\n"defaultMode": "plan"}', 2, "permissions.defaultMode"),
+        (CLAUDE, '{\n"mcpServers": {}}', 2, ".mcp.json"),
+        (CLAUDE, '{"permissions": {"deny": [\n"a",\n]}}', 2, "1 deny rule with it"),
+        (CLAUDE, '{"hooks": {\n"preToolUse": []}}', 2, "PreToolUse"),
+    ],
+)
+def test_findings_are_placed_and_say_what_to_do(world, file, text, line, said):
+    findings = world.write({file: text}).findings()
+    assert any(found["line"] == line and said in f"{found['message']} {found['hint']}" for found in findings), findings
+    assert not any("***" in f"{found['message']} {found['hint']}" for found in findings)
+
+
+def test_two_valid_layers_that_clash_are_both_named(world):
+    world.write({CODEX: TRUSTED + '[mcp_servers.a]\ncommand = "c"\n', PROJECT: '[mcp_servers.a]\nurl = "u"\n'})
+    (finding,) = world.findings()
+    assert (finding["file"], finding["related"]["file"]) == (f"$ROOT/{PROJECT}", f"$ROOT/{CODEX}")
+
+
+def test_an_untrusted_project_is_checked_all_the_same(world):
+    done = world.write({PROJECT: "model = 5\n"}).run("validate", "--json")
+    assert (done.status, codes(done.json["findings"])) == (1, ["untrusted-project", "wrong-type"])
+
+
+def test_a_fault_in_a_profile_that_is_not_selected_is_a_warning(world):
+    (finding,) = world.write({"home/.codex/ci.config.toml": "model = 5\n"}).findings()
+    assert (finding["severity"], "with --profile ci" in finding["message"]) == ("warning", True)
+    assert world.run("validate", "--profile", "ci").status == 1
+
+
+def test_zero_files_is_said(world):
+    done = world.run("validate")
+    assert (done.status, done.out) == (0, "Checked 0 files: there was nothing to check.\n")
+
+
+def test_paths_cover_a_monorepo_but_not_vendored_folders_or_home(world):
+    world.write({f"repo/{folder}/.claude/settings.json": "{" for folder in ("a", "b/c", "node_modules/x", "vendor")})
+    world.write({PROJECT: "[mcp_servers.a]\nenabled = false\n", CODEX: "broken", "repo/a/.codex/Settings.JSON": "{}"})
+    result = world.run("validate", ".", "--json").json
+    assert result["files"] == 4
+    assert codes(result["findings"]) == ["partial-definition", "syntax", "syntax", "unread-file"]
+
+
+def test_given_files_that_the_program_merges_are_checked_together(world):
+    world.write(
+        {PROJECT: '[mcp_servers.a]\ncommand = "c"\n', "repo/x/.codex/config.toml": '[mcp_servers.a]\nurl = "u"\n'}
+    )
+    world.write({SHARED: {"permissions": {"deny": ["WebSearch"]}}})
+    world.write({"repo/.claude/settings.local.json": {"permissions": {"allow": ["WebSearch"]}}})
+    assert codes(world.findings(".")) == ["conflict", "covered-rule"]
+
+
+def test_a_file_that_lies_elsewhere_needs_its_program(world):
+    world.write({"repo/policy.toml": 'allowed_sandbox_modes = ["workspace-write"]\n'})
+    assert world.run("validate", "policy.toml").status == 2
+    assert world.run("validate", "policy.toml", "--program", "codex", "--layer", "requirements").status == 1
+    assert world.run("validate", "missing.toml").status == 2
+
+
+def test_a_folder_or_pipe_in_a_files_place_hides_no_other_file(world):
+    world.write({SHARED + "/x": "", "repo/a/.claude/settings.json": {"model": 5}, "repo/.codex/x": ""})
+    os.mkfifo(world.root / PROJECT)
+    assert codes(world.findings(".")) == ["over-limit", "unreadable-file", "wrong-type"]
+
+
+def test_strict_and_waivers(world):
+    world.write({SHARED: {"aa": 1, "bb": {"c": 1}}, "repo/old/.claude/settings.json": {"zz": 1}})
+    assert [world.run("validate", ".", *options).status for options in ([], ["--strict"])] == [0, 1]
+    assert [found["key"] for found in world.findings(".", "--ignore", "unknown-key:bb")] == ["aa", "zz"]
+    world.write({"repo/.cfgctl.toml": 'ignore = ["unknown-key:aa", "unknown-key:bb"]\nexclude = ["old"]\n'})
+    assert world.run("validate", ".", "--strict").status == 0
+    assert world.run("validate", "--ignore", "no-such-code").status == 2
+    assert ".cfgctl.toml:2" in world.write({"repo/.cfgctl.toml": "\nignore = 1"}).run("validate").err
+
+
+def test_hook_scripts_must_exist_and_be_executable(world):
+    world.write({SHARED: GOOD_HOOK})
+    assert "does not exist" in world.findings(".")[0]["message"]
+    assert "not executable" in world.write({"repo/stop.sh": ""}).findings(".")[0]["message"]
+    (world.root / "repo/stop.sh").chmod(0o755)
+    assert world.findings(".") == []
+
+
+def test_a_private_file_may_hold_a_secret(world):
+    world.write({CLAUDE: {"env": {"A_TOKEN": "abc"}}})
+    (world.root / CLAUDE).chmod(0o600)
+    assert world.findings() == []
+
+
+def test_text_from_a_file_cannot_forge_an_annotation(world):
+    world.write({"repo/a,b\n::error::/.claude/settings.json": {"x\n::error::forged%0A ##[error]": 1}})
+    lines = world.run("validate", ".", "--format", "github").out.splitlines()
+    assert len(lines) == 2
+    assert lines[0].startswith("::warning file=a%2Cb\\n%3A%3Aerror%3A%3A/.claude/settings.json,line=2,col=3,")
+    assert "%0A" not in lines[0]
+    assert "##[" not in lines[0]
+
+
+def test_sarif_has_the_same_findings(world):
+    world.write({"repo/a b/.claude/settings.json": {"model": 5}})
+    (run,) = world.run("validate", ".", "--format", "sarif").json["runs"]
+    (result,) = run["results"]
+    assert (result["ruleId"], result["level"]) == ("wrong-type", "error")
+    assert result["ruleId"] in [rule["id"] for rule in run["tool"]["driver"]["rules"]]
+    assert result["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "a%20b/.claude/settings.json"},
+        "region": {"startLine": 2, "startColumn": 3},
+    }

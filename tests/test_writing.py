@@ -1,0 +1,142 @@
+"""The one write path, and the history behind undo."""
+
+import base64
+import json
+import os
+import resource
+import stat
+import subprocess
+import sys
+
+import pytest
+import tomli
+
+from cfgctl.core import history, write
+from tests.conftest import CODEX
+
+BEFORE = '# mine\nmodel = "a"\n'
+HISTORY = "home/.local/state/cfgctl/history"
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the history's place and the limits used are Linux's")
+
+
+def mode(path):
+    return stat.S_IMODE(path.stat().st_mode)
+
+
+def test_links_mode_and_owner_are_kept(world):
+    real = world.write({"dotfiles/config.toml": BEFORE, "home/.codex/x": ""}).root / "dotfiles/config.toml"
+    (world.root / CODEX).symlink_to(real)
+    real.chmod(0o640)
+    owner = 1234 if os.geteuid() == 0 else os.geteuid()
+    os.chown(real, owner, -1)
+    world.run("set", "model", "b")
+    assert (world.root / CODEX).is_symlink()
+    assert (real.read_text(), mode(real), real.stat().st_uid) == ('# mine\nmodel = "b"\n', 0o640, owner)
+
+
+def test_new_personal_files_and_the_history_are_private(world):
+    world.run("set", "model", "b")
+    world.run("set", "model", "b", "--layer", "project")
+    assert (mode(world.root / CODEX), mode(world.root / HISTORY)) == (0o600, 0o700)
+    assert {mode(path) for path in (world.root / HISTORY).iterdir()} == {0o600}
+    assert mode(world.root / "repo/.codex/config.toml") & 0o044
+
+
+def test_a_read_only_file_is_refused(world):
+    (world.write({CODEX: BEFORE}).root / CODEX).chmod(0o444)
+    done = world.run("set", "model", "b")
+    assert (done.status, "read-only" in done.err, world.read(CODEX)) == (2, True, BEFORE)
+
+
+def test_32_calls_at_once_all_land(world):
+    commands = [world.command("set", f"shell_environment_policy.set.V{number}", "x") for number in range(32)]
+    running = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for command in commands]
+    assert [process.wait() for process in running] == [0] * 32
+    assert len(tomli.loads(world.read(CODEX))["shell_environment_policy"]["set"]) == 32
+
+
+def test_an_outside_change_is_noticed(world, monkeypatch):
+    world.write({CODEX: BEFORE})
+    monkeypatch.setattr(write.os, "fsync", lambda _: world.write({CODEX: "# theirs\n"}))
+    done = world.run("set", "model", "b")
+    assert (done.status, world.read(CODEX), os.listdir(world.root / "home/.codex")) == (
+        2,
+        "# theirs\n",
+        ["config.toml"],
+    )
+    assert world.run("undo").status == 1
+
+
+@pytest.mark.parametrize("room", [0, 10, 100])
+def test_a_full_disk_leaves_the_old_file(world, room):
+    world.write({CODEX: BEFORE})
+    done = world.spawn("set", "model", "b", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+    assert (done.returncode, "cannot write" in done.stderr) == (2, True)
+    assert (world.read(CODEX), os.listdir(world.root / "home/.codex")) == (BEFORE, ["config.toml"])
+
+
+KILLER = """
+import os, sys
+from cfgctl.__main__ import main
+left = int(sys.argv.pop(1))
+def hook(event, args):
+    global left
+    if event in ("os.rename", "os.chmod", "os.mkdir") or (event == "open" and ".cfgctl-" in str(args[0])):
+        left -= 1
+        if left < 0:
+            os.kill(os.getpid(), 9)
+sys.addaudithook(hook)
+main()
+"""
+
+
+def test_a_kill_at_any_step_leaves_whole_files_that_undo_restores(world):
+    before = '[profiles.a]\nmodel = "m"\n'
+    profile = world.write({CODEX: before}).root / "home/.codex/a.config.toml"
+    for steps in range(100):
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", KILLER, str(steps), "migrate", "--write"], capture_output=True
+        )
+        assert (world.read(CODEX), profile.exists() and profile.read_text()) in (
+            (before, False),
+            (before, 'model = "m"\n'),
+            ("", 'model = "m"\n'),
+        )
+        world.run("undo")
+        assert (world.read(CODEX), profile.exists()) == (before, False)
+        if not done.returncode:
+            break
+    assert 5 < steps < 99
+    assert os.listdir(world.root / "home/.codex") == ["config.toml"]
+
+
+def test_undo_goes_back_write_by_write_and_removes_what_was_made(world):
+    world.run("set", "model", "a")
+    world.run("set", "model", "b")
+    assert '+model = "a"' in world.run("undo", "--dry-run").out
+    world.run("undo")
+    assert world.read(CODEX) == 'model = "a"\n'
+    world.run("undo")
+    assert not (world.root / "home/.codex").exists()
+    assert world.run("undo").status == 1
+
+
+def test_undo_refuses_to_overwrite_a_later_edit(world):
+    world.run("set", "model", "a")
+    assert world.write({CODEX: "# later\n"}).run("undo").status == 2
+    assert (world.run("undo", "--forget").status, world.read(CODEX), world.run("undo").status) == (0, "# later\n", 1)
+
+
+def test_the_history_is_bounded(world, monkeypatch):
+    monkeypatch.setattr(history, "MOST_WRITES", 3)
+    for number in range(5):
+        world.run("set", "model", str(number))
+    assert len(list((world.root / HISTORY).glob("*.json"))) == 3
+
+
+@pytest.mark.parametrize(("version", "status", "left"), [(1, 0, BEFORE), (2, 2, "new")])
+def test_a_stored_record_of_format_1_opens_and_a_later_format_is_refused(world, version, status, left):
+    file = {"path": f"$ROOT/{CODEX}", "before": base64.b64encode(BEFORE.encode()).decode(), "after": "bmV3"}
+    record = {"version": version, "command": "set model", "files": [file], "folders": []}
+    world.write({CODEX: "new", f"{HISTORY}/0000000001.json": json.dumps(record)})
+    assert (world.run("undo").status, world.read(CODEX)) == (status, left)
