@@ -90,7 +90,7 @@ def test_overview_lists_missing_files_and_only_what_differs(world):
     ],
 )
 def test_the_key_and_then_the_files_choose_the_program(world, files, key, programs):
-    answer = world.write({name: "" for name in files}).explain(key)
+    answer = world.write(dict.fromkeys(files, "")).explain(key)
     assert [each["program"] for each in answer.get("programs", [answer])] == programs
 
 
