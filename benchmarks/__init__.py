@@ -1,0 +1,1 @@
+"""Time cfgctl beside its peers: python -m benchmarks.run."""
