@@ -110,6 +110,13 @@ def test_list_items(world):
     assert "never matches" in world.run("set", "permissions.deny", "--add", "Write(x)").out
 
 
+def test_a_new_list_starts_from_the_default_and_names_the_list_that_it_hides(world):
+    world.run("set", "project_root_markers", "--add", ".hg")
+    assert world.read(CODEX) == 'project_root_markers = [".git", ".hg"]\n'
+    world.write({"etc/codex/config.toml": 'notify = ["a"]\n'})
+    assert "replaces the one at $ROOT/etc/codex/config.toml:1" in world.run("set", "notify", "--add", "b").out
+
+
 def test_a_feature_keeps_its_switch_and_its_options(world):
     world.write({CODEX: "[features]\ncode_mode = true\n"}).run(
         "set", "features.code_mode.default_exec_yield_time_ms", "5"

@@ -1,4 +1,4 @@
-"""Hiding secrets: by key, by name, and inside URLs, arguments and commands."""
+"""Hiding secrets in values and in a file's lines."""
 
 from __future__ import annotations
 
@@ -6,142 +6,49 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from cfgctl import keys
+from cfgctl.core import secret_text
 from cfgctl.core.catalog import Spec
 from cfgctl.core.document import Document
+from cfgctl.core.secret_text import MASK, is_harmless, is_secret_name, is_suspect
 from cfgctl.model import Key
 
-MASK = "********"
-
-_SECRET_WORDS = frozenset((
-    "token", "secret", "secrets", "password", "passwd", "pass", "pwd", "passphrase", "key", "apikey", "credential",
-    "credentials", "auth", "authorization", "cookie", "pat", "bearer", "signature", "sig", "dsn", "jwt",
-))  # fmt: skip
-_SECRET_ENDINGS = ("password", "passwd", "token", "secret", "apikey", "accesskey", "privatekey")
-# A name that ends like this points at a secret, or describes one, but is not one.
-_POINTERS = frozenset((
-    "file", "path", "dir", "var", "vars", "env", "ref", "name", "id", "url", "uri", "endpoint", "helper", "store",
-    "method", "mode", "type", "ms", "limit", "sock", "enabled", "provider", "command", "scope", "host", "user",
-))  # fmt: skip
 _HARMLESS_HEADERS = frozenset(("accept", "content-type", "user-agent", "accept-language", "accept-encoding"))
-_SWITCHES = frozenset(("", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null", "*", MASK))
-_PROSE = ("to", "is", "or", "and", "needs", "takes")  # after a flag, in cfgctl's own sentences
 _RANDOM_BUT_PUBLIC = ("hash", "Id", "_id", "UUID", "UUID[]", "ref", "Digests.*[]")
-_PREFIXES = ("sk-", "sk_", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xox", "AKIA", "AIza", "eyJ", "hf_")
 
-_VALUE = r"""(?:\\"[^"\n]*\\"|"[^"\n]*"?|'[^'\n]*'?|[^\s"'&;,)\]}\\]+)"""
-_ASSIGNMENT = r"""(?<![\w.-])([\w.-]+)(\\?["']?[ \t]*[=:][ \t]*|[ \t]+)"""
-_SCHEME = r"(?i)(?:bearer|basic|token)[ \t]+"
-_ANYWHERE = (
-    r"""(?i)(\bbearer[ \t]+)([^\s"'\\)]{8,})""",
-    r"""(://[^\s/:@"']*:)([^\s/"']+)(?=@)""",
-    r"""(://)([^\s/:@"']{12,})(?=@)""",
-    r"""((?:^|\s)(?:-u|--user)[ =]["']?[^\s:"']+:)([^\s"')]+)""",
-    r"""(\b(?:sshpass -p ?|mysql\w* (?:\S+ ){0,8}?-p)["']?)([^\s"')]+)""",
-)
-_RUN = "[A-Za-z0-9_+-]{20,}"
-_SUSPECT = re.compile(r"[=@]|:(?!\*\))|(?:^|[\s\"'])-|[\w+-]{20}|earer|EARER")
-
-
-@lru_cache(maxsize=4096)
-def is_secret_name(name: str) -> bool:
-    words = [word.lower() for word in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-    if not words or words[-1] in _POINTERS or words == ["pwd"] or "public" in words:
-        return False
-    return any(word in _SECRET_WORDS or word.endswith(_SECRET_ENDINGS) for word in words) or words[-1] == "headers"
-
-
-def _is_harmless(value: str) -> bool:
-    """A switch, or a reference to where the secret is kept."""
-    bare = value.strip("\\\"' ")
-    if bare.lower() in _SWITCHES or bare.startswith(("env:", "file:", "op://", "$(", "~/")):
-        return True
-    return "$" in bare and bool(re.fullmatch(r"(?:\w+ )?\$(?:[A-Z_][A-Z0-9_]*|\{\w+(?::-)?\}?)", bare))
-
-
-@lru_cache(maxsize=4096)
-def text(source: str) -> str:
-    """Free text with whatever looks like a secret hidden. Line breaks stay."""
-    if not _SUSPECT.search(source):
-        return source
-    source = _named_values(source)
-    if "://" in source or " -" in source or "earer" in source.lower():
-        for pattern in _ANYWHERE:
-            source = re.sub(pattern, lambda found: found[0] if _is_harmless(found[2]) else found[1] + MASK, source)
-    return re.sub(_RUN, _token, source)
-
-
-def _named_values(source: str) -> str:
-    pieces, done = [], 0
-    for found in re.finditer(_ASSIGNMENT, source):
-        name, sign = found[1], found[2].strip()
-        if found.start() < done or not (sign or name.startswith("--")) or not is_secret_name(name):
-            continue
-        scheme = re.compile(_SCHEME).match(source, found.end())
-        value = re.compile(_VALUE).match(source, scheme.end() if scheme else found.end())
-        is_port = sign == ":" and source.endswith(("//", "@"), 0, found.start())
-        if not value or is_port or _is_harmless(value[0]) or value[0][0] in "[{":
-            continue
-        if not sign and (value[0][0] == "-" or value[0] in _PROSE):
-            continue
-        quote = value[0][: len(value[0]) - len(value[0].lstrip("\\\"'"))][:2]
-        closing = quote if len(value[0]) > len(quote) and value[0].endswith(quote) else ""
-        pieces += [source[done : value.start()], quote, MASK, closing]
-        done = value.end()
-    return "".join(pieces) + source[done:]
-
-
-def _token(found: re.Match[str]) -> str:
-    run, before = found[0], found.string[max(found.start() - 200, 0) : found.start()]
-    if run.startswith(_PREFIXES) and re.search("[0-9A-Z]", run):
-        return MASK
-    word = re.split(r"""[\s"'(]""", before)[-1]
-    is_place = ("/" in word or "\\" in word or word.endswith(("sha256:", "@", "#"))) and "://" not in word
-    return MASK if not is_place and _is_random(run) else run
-
-
-def _is_random(run: str) -> bool:
-    """Generated text keeps changing between digits and letter cases; names and versions do so far less often."""
-    pieces = re.split("[_+-]", run)
-    if any(len(piece) >= 20 and len(re.findall(r"\d+", piece)) >= 3 for piece in pieces):
-        return True
-    changes = len(re.findall("[A-Z]+|[a-z]+|[0-9]+", run))
-    return len(pieces) <= 1 + len(run) // 12 and changes >= 0.45 * len(run) and run not in (run.lower(), run.upper())
+text = secret_text.masked
 
 
 def _is_secret(key: Key, spec: Spec | None) -> bool:
     said = spec.get("secret") if spec else None
-    name = next((part for part in reversed(key) if type(part) is str), "")
-    if said == "header" or (not spec and len(key) > 1 and str(key[-2]).lower().endswith("headers")):
-        return name.lower() not in _HARMLESS_HEADERS
-    if said in ("always", "unless-reference"):
-        return True
+    if said in ("always", "unless-reference", "never"):
+        return bool(said != "never")
     # The catalog marks its own secrets, so a name counts only where the user chose it.
     if spec and not spec.pattern.endswith(("*", "*[]")):
         return False
-    return is_secret_name(name) or (not spec and any(is_secret_name(str(part)) for part in key[-2:-1]))
+    *above, name = [part for part in key if type(part) is str] or [""]
+    if said == "header" or (not spec and above and above[-1].lower().endswith("headers")):
+        return name.lower() not in _HARMLESS_HEADERS
+    return is_secret_name(name) or (not spec and bool(above) and is_secret_name(above[-1]))
 
 
-def _scalar(key: Key, spec: Spec | None, value: Any, previous: Any = None) -> Any:
-    if value is None or type(value) is bool:
-        return value
-    if spec and (
-        value in spec.get("enum", ()) or (spec.get("secret") == "never" and spec.pattern.endswith(_RANDOM_BUT_PUBLIC))
-    ):
-        return value
-    if spec and spec.get("secret") == "never":
+def _scalar(key: Key, spec: Spec | None, value: Any, previous: Any) -> Any:
+    """`previous` is the list item before it, which may be the flag that it belongs to."""
+    said = spec.get("secret") if spec else None
+    if spec and said == "never":
         # People paste the token itself where its variable's name belongs.
-        return re.sub(_RUN, _token, value) if type(value) is str else value
+        is_public = type(value) is not str or spec.pattern.endswith(_RANDOM_BUT_PUBLIC)
+        return value if is_public else secret_text.without_tokens(value)
     after_flag = type(previous) is str and previous.startswith("--") and "=" not in previous
     if _is_secret(key, spec) or (after_flag and is_secret_name(previous) and not str(value).startswith("-")):
-        always = bool(spec and spec.get("secret") == "always")
-        return value if value == "" or (_is_harmless(str(value)) and not always) else MASK
-    if type(value) is str and previous in ("-u", "--user") and ":" in value:
-        return value.partition(":")[0] + ":" + MASK
-    return text(value) if type(value) is str else value
+        is_listed = bool(spec and value in spec.get("enum", ()))
+        return value if value == "" or is_listed or (is_harmless(str(value)) and said != "always") else MASK
+    if type(value) is not str:
+        return value
+    return value.partition(":")[0] + ":" + MASK if previous in ("-u", "--user") and ":" in value else text(value)
 
 
 def secrets(key: Key, spec: Spec | None, data: Any, previous: Any = None) -> Iterator[tuple[Key, Any]]:
@@ -151,10 +58,17 @@ def secrets(key: Key, spec: Spec | None, data: Any, previous: Any = None) -> Ite
             yield from secrets((*key, name), spec.child(name) if spec else None, held)
     elif isinstance(data, list):
         item = spec.child(0) if spec else None
+        is_words = set(map(type, data)) <= {str} and not _is_secret((*key, 0), item)
+        if is_words and not is_suspect("\n".join(data)):
+            return
         for position, held in enumerate(data):
-            yield from secrets((*key, position), item, held, data[position - 1] if position else None)
-    elif (masked := _scalar(key, spec, data, previous)) is not data and masked != data:
-        yield key, masked
+            before = data[position - 1] if position else None
+            if not is_words or is_suspect(held) or (before and before[0] == "-"):
+                yield from secrets((*key, position), item, held, before)
+    elif data is not None and type(data) is not bool:
+        masked = _scalar(key, spec, data, previous)
+        if masked is not data and masked != data:
+            yield key, masked
 
 
 def value(key: Key, spec: Spec | None, data: Any, show: bool = False) -> Any:

@@ -77,7 +77,8 @@ class Program:
 
     def load_files(self, env: Env, files: list[tuple[str, str]]) -> Stack:
         """Only these (layer, path) files, as if trusted."""
-        stack: Stack = self.part("layers").load_files(env.but(isolated=True, trust_all=True, args=[]), files)
+        alone = env if env.isolated else env.but(isolated=True, trust_all=True, args=[])
+        stack: Stack = self.part("layers").load_files(alone, files)
         return stack
 
     def load(self, env: Env) -> Stack:

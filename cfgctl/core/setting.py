@@ -47,10 +47,13 @@ class Setting:
         return self._change([Edit(self.key, items if any(keys.same(item, held) for held in items) else [*items, item])])
 
     def remove(self, item: Any) -> plan.Change:
-        found = [position for position, held in enumerate(self._items()) if keys.same(item, held)]
-        if self.held is MISSING:
-            self._require_known()
-        return self._change([Edit((*self.key, position)) for position in found], removes=True)
+        items = self._items()
+        found = [position for position, held in enumerate(items) if keys.same(item, held)]
+        if isinstance(self.held, list):
+            return self._change([Edit((*self.key, position)) for position in found], removes=True)
+        self._require_known()
+        rest = [held for position, held in enumerate(items) if position not in found]
+        return self._change([Edit(self.key, rest)] if found else [], removes=True)
 
     def drop(self) -> plan.Change:
         if self.held is MISSING and not self.document.problem:
@@ -61,7 +64,9 @@ class Setting:
         is_list_key = not self.spec or not self.spec.types or list in self.spec.types
         if not is_list_key or not (self.held is MISSING or self.held is None or isinstance(self.held, list)):
             raise Refused(f"{keys.dotted(self.key)} is not a list here", "Set it whole, without --add or --remove.")
-        return self.held if isinstance(self.held, list) else []
+        # A new list replaces the default, so it starts from that.
+        default: list[Any] = keys.typed(self.spec and self.spec.row, ("default",), list)
+        return self.held if isinstance(self.held, list) else default
 
     def _keep_switch(self) -> list[Edit]:
         """Giving an option to a feature that is a plain boolean must not lose that boolean."""
@@ -153,6 +158,14 @@ class Setting:
         return [
             entry for entry in self.after.entries(self.key, defaults=False) if entry.origin.file == self.document.path
         ]
+
+    def hidden_lists(self) -> list[Entry]:
+        """Lists in lower files that this one has just come to replace."""
+        if self.held is not MISSING or not self.spec or list not in self.spec.types:
+            return []
+        entries = self.after.entries(self.key, defaults=False)
+        is_ours = any(entry.state == "effective" and entry.origin.file == self.document.path for entry in entries)
+        return [entry for entry in entries if is_ours and entry.state == "shadowed" and entry.value]
 
     def advice(self) -> list[Finding]:
         """What validate would say about the key as it now stands in the file."""

@@ -69,8 +69,12 @@ class Stack:
     def offers(self, key: Key) -> list[Offer]:
         """The layers whose values at a key survive the merge, lowest first."""
         spec: Spec | None = self.spec
-        offers: list[Offer] = [(layer, layer.data) for layer in self.layers if layer.data]
+        offers: list[Offer] = [
+            (layer, layer.data) for layer in self.layers if (key[0] in layer.data if key else layer.data)
+        ]
         for name in key:
+            if not offers:
+                break
             spec = spec.child(name) if spec else None
             offers = self._survivors(spec, offers, name)
         return offers
@@ -90,8 +94,8 @@ class Stack:
         return False
 
     def _merge(self, spec: Spec | None, offers: list[Offer]) -> Any:
-        if len(offers) < 2:
-            return offers[0][1] if offers else MISSING
+        if len(offers) == 1:
+            return offers[0][1]
         if isinstance(offers[0][1], list):
             items = _joined(offers)
             return sorted(items) if self.merging(spec, offers[-2][0], offers[-1][0]) == "sorted" else items
@@ -102,11 +106,12 @@ class Stack:
         return merged
 
     def value(self, key: Key, otherwise: Any = MISSING) -> Any:
-        value = self._merge(self.spec.find(key), self.offers(key))
-        return otherwise if value is MISSING else value
+        offers = self.offers(key)
+        return self._merge(self.spec.find(key), offers) if offers else otherwise
 
     def typed(self, key: Key, kind: type) -> Any:
-        return keys.typed(self.value(key), (), kind)
+        value = self.value(key)
+        return value if isinstance(value, kind) else kind()
 
     def winner(self, key: Key) -> Layer | None:
         """The highest layer that adds something to a value."""

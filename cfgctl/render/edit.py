@@ -92,7 +92,7 @@ def _effect(page: Page, setting: Setting, answer: Answer, removes: bool) -> tupl
     if removes or not lost:
         return True, f"{_in_force(page, answer)}."
     winner = _in_force(page, Answer(stack, _without_positions(lost.key)))
-    return False, f"It does not take effect: {page.text(lost.reason or '')}. {winner}. {lost.hint or ''}".strip()
+    return False, f"It does not take effect: {page.text(lost.reason or '')}. {winner}."
 
 
 def _without_positions(key: Key) -> Key:
@@ -127,6 +127,10 @@ def outcome(page: Page, setting: Setting, change: Change, removes: bool, dry_run
     if dry_run and is_changed:
         diff(page, change, program)
     page.say(effect, "green" if takes_effect else "yellow")
+    for hint in dict.fromkeys(entry.hint for entry in setting.entries() if entry.hint and not removes):
+        page.line((f"  {hint}", "bold"))
+    for hidden in setting.hidden_lists():
+        page.say(f"This list replaces the one at {page.place(hidden.origin)}; the two are not joined.", "yellow")
     for finding in advice[-3:]:
         page.say(mask.text(f"{finding.severity}: {finding.message}. {finding.hint or ''}".strip()), "yellow")
     if is_changed and takes_effect and not dry_run:

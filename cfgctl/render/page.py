@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 import sys
+from functools import cached_property
 from typing import Any, TextIO
 
 from cfgctl import keys
-from cfgctl.core import mask
+from cfgctl.core import git, mask
 from cfgctl.core.env import Env, inside
 from cfgctl.core.findings import Origin
 from cfgctl.core.stack import Stack
@@ -75,11 +76,16 @@ class Page:
     def symbol(self, fancy: str, plain: str = "") -> str:
         return fancy if self.has_symbols else plain
 
+    @cached_property
+    def root(self) -> str:
+        """The repository that the user is in, or else the folder."""
+        return git.root(self.env, self.env.cwd) or self.env.cwd
+
     def path(self, path: str) -> str:
         """As short as it can be and still be typed."""
         env = self.env
-        if inside(path, env.cwd) and env.cwd not in (env.home, os.sep, path):
-            return path[len(env.cwd) + 1 :]
+        if path != env.cwd and inside(path, self.root) and not inside(env.home, self.root):
+            return path[len(env.cwd) + 1 :] if inside(path, env.cwd) else os.path.relpath(path, env.cwd)
         return "~" + path[len(env.home) :] if inside(path, env.home) and env.home != os.sep else path
 
     def place(self, origin: Origin) -> str:

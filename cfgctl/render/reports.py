@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from cfgctl import __version__
-from cfgctl.core import git, mask
+from cfgctl.core import mask
 from cfgctl.core.codes import CODES
 from cfgctl.core.env import inside
 from cfgctl.core.findings import Finding, Origin
@@ -58,10 +58,6 @@ def _whole_message(page: Page, finding: Finding) -> str:
     return f"{render.message(page, finding)}. {mask.text(finding.hint or '')}".strip()
 
 
-def _root(page: Page) -> str:
-    return git.root(page.env, page.env.cwd) or page.env.cwd
-
-
 def _from_root(path: str, root: str) -> str:
     return (os.path.relpath(path, root) if inside(path, root) else path).replace(os.sep, "/")
 
@@ -71,7 +67,7 @@ def _github(page: Page, findings: list[Finding], files: int, programs: dict[str,
         # Runners also act on the old ##[command] form, anywhere in a line.
         return printable(text).replace("%", "%25").replace("##[", "## [")
 
-    root = _root(page)
+    root = page.root
     for finding in findings:
         origin = finding.origin
         line, column = origin.position or (1, 1)
@@ -88,7 +84,7 @@ def _github(page: Page, findings: list[Finding], files: int, programs: dict[str,
 def _sarif(page: Page, findings: list[Finding], files: int, programs: dict[str, Program]) -> None:
     from urllib.parse import quote
 
-    root = _root(page)
+    root = page.root
 
     def locations(origin: Origin | None) -> list[Table]:
         if not origin or not origin.file:
