@@ -19,10 +19,13 @@ def next_level(context: Context, typed: str, to_set: bool) -> Offers:
     """The members of the table typed so far. One that is a table itself ends in a dot."""
     table, start = _last_table(typed)
     lead, begun = typed[:start], typed[start:]
+    first = table[0] if table else begun
 
     def members(programs: Iterable[Program]) -> Offers:
         offers: Offers = {}
         for program in programs:
+            if keys.is_bare(first) and not program.catalog.mentions(first):
+                continue
             parent = program.catalog.spec().find(table)
             own = _own_names(program, context.env, table) if parent and _has_named_members(parent) else []
             for name in (*parent.names, *own) if parent else ():
@@ -32,9 +35,8 @@ def next_level(context: Context, typed: str, to_set: bool) -> Offers:
                     offers.setdefault(lead + spelled + "." * _is_only_table(spec), spec.help or "")
         return offers
 
-    if table:
-        return members(program for program in context.programs if program.catalog.mentions(table[0]))
-    return members(context.meant()) or members(context.programs)
+    # At the top, the programs in use come first: all of them together have hundreds of keys.
+    return members(context.programs) if table else members(context.meant()) or members(context.programs)
 
 
 def values(context: Context, key: Key, of_item: bool) -> Offers:
