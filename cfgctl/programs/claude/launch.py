@@ -12,7 +12,7 @@ from cfgctl.core.flags import SWITCH, VALUE, VALUES
 from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
 from cfgctl.model import Key
-from cfgctl.programs.claude import JSON
+from cfgctl.programs.claude import JSON, rule_syntax
 
 SOURCES = ("user", "project", "local")
 _FLAGS = flags.table(
@@ -46,6 +46,11 @@ _KEYS: dict[str, Key] = {
     "folders": ("permissions", "additionalDirectories"),
 }
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
+
+
+def effort_named(text: str) -> str | None:
+    word = text.strip().lower()
+    return word if word in EFFORTS else {"med": "medium"}.get(word)
 
 
 class Launch:
@@ -103,7 +108,8 @@ class Launch:
     def _value(self, name: str) -> object:
         given = self.given[name]
         if name in ("allow", "deny"):
-            return [rule for text in given for rule in re.findall(r"(?:[^\s,(]|\([^)]*\)?)+", text)]
+            rules = [rule for text in given for rule in re.findall(r"(?:[^\s,(]|\([^)]*\)?)+", text)]
+            return [rule for rule in rules if name == "deny" or not rule_syntax.is_too_wide(rule_syntax.split(rule)[0])]
         if name == "mode":
             spec = self._stack.spec.find(_KEYS[name])
             assert spec
@@ -112,5 +118,5 @@ class Launch:
                 self._refuse("--permission-mode", f"--permission-mode takes {', '.join(spec.row['enum'])}")
             return mode
         if name == "effort":
-            return given[-1].lower() if given[-1].lower() in EFFORTS else None
+            return effort_named(given[-1])
         return {"bypass": "bypassPermissions", "folders": given, "fallback": given[-1].split(",")}.get(name, given[-1])

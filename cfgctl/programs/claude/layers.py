@@ -5,10 +5,23 @@ from __future__ import annotations
 import os
 
 from cfgctl.core.env import Env
-from cfgctl.core.findings import Finding
 from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
-from cfgctl.programs.claude import JSON, PROGRAM, places, reading, rewriting, runtime, strictest
+from cfgctl.programs.claude import (
+    JSON,
+    PROGRAM,
+    admission,
+    costs,
+    effort,
+    models,
+    places,
+    project_limits,
+    reading,
+    rewriting,
+    runtime,
+    sandbox_lists,
+    strictest,
+)
 from cfgctl.programs.claude.launch import SOURCES, Launch
 from cfgctl.programs.claude.state import State
 
@@ -44,6 +57,7 @@ def _settle(stack: Stack, launch: Launch) -> Stack:
     for layer in stack.layers:
         if layer.state == "active":
             reading.prepare(stack, layer)
+    sandbox_lists.drop_settled_questions(stack)
     if len(stack.layers) > 1:
         strictest.apply(stack)
     state = stack.facts["state"] = State(stack.env)
@@ -58,22 +72,11 @@ def _settle(stack: Stack, launch: Launch) -> Stack:
     above = [layer for layer in variables if "effortLevel" in layer.data]
     stack.layers += [layer for layer in variables if layer not in above] + launch.dedicated() + above
     runtime.apply_locks(stack)
-    runtime.limit_model(stack)
-    runtime.limit_effort(stack)
-    _check_version(stack)
+    project_limits.apply(stack)
+    models.limit(stack)
+    effort.settle(stack)
+    admission.check(stack)
     for finding in stack.findings:
         if finding.fatal:
-            finding.cost = reading.NO_START
+            finding.cost = costs.NO_START
     return stack
-
-
-def _check_version(stack: Stack) -> None:
-    for name, sign in (("requiredMinimumVersion", 1), ("requiredMaximumVersion", -1)):
-        parts = stack.typed((name,), str).split(".")
-        if len(parts) == 3 and all(part.isdecimal() and len(part) < 10 for part in parts):
-            release = PROGRAM.catalog.release
-            wanted, known = [int(part) for part in parts], [int(part) for part in release.split(".")]
-            if (wanted > known) - (wanted < known) == sign:
-                message = f"{name} rules out Claude Code {release}, the release that cfgctl describes"
-                severity = "warning" if stack.env.isolated else "fatal"
-                stack.findings.append(Finding(severity, "conflict", stack.blame((name,)), message))

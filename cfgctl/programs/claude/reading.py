@@ -1,9 +1,8 @@
-"""What Claude Code makes of one settings file, and what each mistake in it costs."""
+"""What Claude Code makes of one settings file."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from cfgctl import keys
@@ -14,12 +13,18 @@ from cfgctl.core.layers import Layer, numbered
 from cfgctl.core.shapes import Fault, Report, counted, listing
 from cfgctl.core.stack import Stack
 from cfgctl.formats import json
-from cfgctl.model import MISSING, Key, Problem, Table
-from cfgctl.programs.claude import JSON, rewriting, rule_syntax
+from cfgctl.model import Key, Problem, Table
+from cfgctl.programs.claude import JSON, costs, guards, refinements, rewriting, rule_syntax, sandbox_lists
+from cfgctl.programs.claude.costs import NO_START
 
 LARGEST = 2 * MIB
-GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
-NO_START = "Claude Code does not start"
+_OPEN_BLOCKS = ("permissions", "sandbox", "attribution")
+# The program's schema leaves these out, so the catalog cannot vouch for all their members.
+_UNDECLARED_TABLES = {
+    "breakReminder": ("enabled", "intervalMinutes", "breakThresholdMinutes", "message"),
+    "quietHours": ("enabled", "start", "end"),
+}
+_OPEN_THROUGHOUT = ("footerLinksRegexes", "spinnerTipsOverride", "spellcheck", "modelSettings")
 
 
 def prepare(stack: Stack, layer: Layer) -> None:
@@ -40,31 +45,41 @@ def prepare(stack: Stack, layer: Layer) -> None:
 def _read(stack: Stack, layer: Layer) -> None:
     written = layer.data
     rewriting.before_checking(layer)
+    if "sandbox" in layer.data:
+        sandbox_lists.before_checking(layer, stack.env.platform)
     report = layer.report = Report(layer.data, stack.spec, table="an object")
-    findings: list[Finding] = []
-    for fault in (*report.faults, *_stray_guards(layer.data, report)):
-        findings += _charge(stack, layer, fault)
-    _drop_malformed_rules(stack, layer)
+    faults = [*report.faults, *refinements.faults(layer.data, stack.spec)]
+    if faults or report.unknown:
+        strays = list(guards.strays(written, faults, stack.spec, layer.name == "managed"))
+        faults = strays + [fault for fault in faults if all(fault.key != stray.key for stray in strays)]
+    findings = [finding for fault in faults if (finding := costs.charge(stack, layer, fault))]
+    if "permissions" in layer.data:
+        _drop_malformed_rules(stack, layer, written)
     if findings:
-        if layer.name == "cli" and _needs_sandbox(written, report.faults):
+        if layer.name == "cli" and _needs_sandbox(written, faults):
             findings[0].fatal = True
         _drop(stack, layer, findings, written)
         return
     for key in report.nulls:
         layer.take(key)
     for key in report.unknown:
-        if _is_stripped(key):
+        if not _is_kept(layer, key) and not sandbox_lists.owns(key, stack.env.platform):
             layer.withdraw(key, "ignored", "Claude Code does not know this key")
+    for table in filter(layer.data.__contains__, _UNDECLARED_TABLES):
+        for name in set(layer.data[table]).difference(_UNDECLARED_TABLES[table]):
+            layer.withdraw((table, name), "ignored", "Claude Code does not know this key")
     for key, spec, value in report.marked:
         _apply_marks(layer, key, spec, value)
-    rewriting.after_checking(layer, stack.env.platform)
+    rewriting.after_checking(layer)
+    if "sandbox" in layer.data:
+        sandbox_lists.rewrite(stack, layer)
 
 
 def _apply_marks(layer: Layer, key: Key, spec: Spec, value: Any) -> None:
     scopes = spec.get("scopes")
     if isinstance(value, str):
         scopes = spec.get("value_scopes", {}).get(value, scopes)
-        if value in spec.get("value_aliases", ()):
+        if value in spec.get("value_aliases", ()) and layer.get(key) == value:
             layer.put(key, spec.row["value_aliases"][value])
     if scopes and layer.name not in scopes:
         what = keys.string(value) if "value_scopes" in spec.row else "this key"
@@ -74,80 +89,15 @@ def _apply_marks(layer: Layer, key: Key, spec: Spec, value: Any) -> None:
         )
 
 
-def _is_stripped(key: Key) -> bool:
-    return key[0] in ("statusLine", "worktree", "hooks") or key[:2] == ("sandbox", "network")
+def _is_kept(layer: Layer, key: Key) -> bool:
+    """Whether an unknown member stays in the merged settings."""
+    if len(key) == 2 and key[0] in _OPEN_BLOCKS:
+        return layer.name != "managed" or layer.get(key) is not None
+    return len(key) == 1 or key[0] in _OPEN_THROUGHOUT
 
 
-def _charge(stack: Stack, layer: Layer, fault: Fault) -> list[Finding]:
-    """Apply what one fault costs. A fault that costs the whole file is returned instead."""
-    row = fault.spec.row if fault.spec else {}
-    key, prefix = fault.key, "managed_" if layer.name == "managed" else ""
-    is_guard = key[0] == "hooks" and len(key) > 1 and key[1] in GUARD_EVENTS
-    if layer.name == "managed":
-        cost = row.get("managed", "key")
-    elif is_guard:
-        cost = "file"
-    else:
-        cost = row.get("bad_enum" if fault.code == "bad-value" and "bad_enum" in row else "bad", "file")
-    finding = Finding("warning", fault.code, layer.origin(key), f"{keys.dotted(layer.written(key))} {fault.text}")
-    if cost == "file":
-        finding.severity = "error"
-        return [finding]
-    if cost == "start":
-        finding.severity, finding.fatal, finding.cost = "error", True, NO_START
-    elif cost == "becomes":
-        _replace(layer, key, row[prefix + "becomes"], finding)
-    elif cost == "key":
-        lost = ("hooks",) if is_guard else key[: len(key) - row.get(prefix + "loses", 0)]
-        finding.cost = f"Claude Code drops {keys.dotted(lost)}"
-        if lost[0] in ("permissions", "hooks") or layer.name == "managed":
-            finding.severity = "error"
-        layer.withdraw(lost, "ignored", finding.message)
-        if layer.name == "managed" and key in (("permissions", "deny"), ("permissions", "ask")):
-            _withhold_grants(layer, finding)
-    stack.findings.append(finding)
-    return []
-
-
-def _replace(layer: Layer, key: Key, strict: Any, finding: Finding) -> None:
-    value = layer.get(key)
-    if value is MISSING:
-        return
-    if value is None and layer.name == "managed":
-        layer.take(key)
-        finding.cost = f"Claude Code drops {keys.dotted(key)}"
-        return
-    if isinstance(strict, bool) and value in ("true", "false"):
-        strict = value == "true"
-    layer.put(key, strict)
-    finding.severity = "error" if layer.name == "managed" else "warning"
-    finding.cost = "Claude Code puts a strict value in its place"
-
-
-def _withhold_grants(layer: Layer, finding: Finding) -> None:
-    why = "the restrictions beside it cannot be read"
-    layer.withdraw(("permissions", "allow"), "ignored", why)
-    layer.withdraw(("permissions", "additionalDirectories"), "ignored", why)
-    if layer.get(("permissions", "defaultMode")) not in (MISSING, "plan", "dontAsk"):
-        layer.put(("permissions", "defaultMode"), "default")
-    finding.cost = f"{finding.cost}, and the allow rules beside it"
-
-
-def _stray_guards(data: Table, report: Report) -> Iterator[Fault]:
-    """Claude Code would sooner drop a file than run without a guard hook that was put in the wrong place."""
-    for key in report.unknown:
-        value = keys.dig(data, key)
-        below = [((*key, name), held) for name, held in keys.members(value)] if len(key) == 1 else []
-        for place, held in [(key, value), *below]:
-            if place[-1] in GUARD_EVENTS and isinstance(held, list) and held:
-                yield Fault("misplaced-key", place, None, 'belongs inside "hooks"')
-    for key, _ in keys.expand(("hooks", "*"), data) if isinstance(data.get("hooks"), list) else ():
-        if any(event in str(keys.dig(data, key)) for event in GUARD_EVENTS):
-            yield Fault("wrong-type", key[:1], None, "must be an object with a list for each event")
-
-
-def _drop_malformed_rules(stack: Stack, layer: Layer) -> None:
-    for name in rule_syntax.LISTS if "permissions" in layer.data else ():
+def _drop_malformed_rules(stack: Stack, layer: Layer, written: Table) -> None:
+    for name in rule_syntax.LISTS:
         rules = keys.typed(layer.data, ("permissions", name), list)
         for position, rule in list(numbered(rules)):
             why = rule_syntax.malformed(rule, name == "allow") if isinstance(rule, str) else None
@@ -157,6 +107,11 @@ def _drop_malformed_rules(stack: Stack, layer: Layer) -> None:
                 cost = "Claude Code skips this rule"
                 stack.findings.append(Finding("error", "bad-rule", layer.origin(key), message, why[1], cost=cost))
                 layer.withdraw(key, "ignored", why[0], why[1])
+        key = ("permissions", name)
+        if layer.name == "managed" and name != "allow" and layer.get(key) == [] and keys.dig(written, key):
+            layer.take(key)
+            last = next(finding for finding in reversed(stack.findings) if finding.origin.key[:2] == key)
+            costs.withhold_grants(layer, key, last)
 
 
 def _needs_sandbox(written: Table, faults: list[Fault]) -> bool:

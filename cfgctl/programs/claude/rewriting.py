@@ -6,20 +6,11 @@ from typing import Any
 
 from cfgctl import keys
 from cfgctl.core.layers import Layer
-from cfgctl.model import MISSING, Key
+from cfgctl.programs.claude.refinements import is_server_name
 
 _ALIASES = {"additionalMarketplaces": "extraKnownMarketplaces", "allowedMarketplaces": "strictKnownMarketplaces"}
 _NO_ATTRIBUTION = {"commit": "", "pr": "", "sessionUrl": False}
-_NETWORK, _FILES = ("sandbox", "network"), ("sandbox", "filesystem")
-# On Linux: (table, list as written, the member that an object in it gives, the lists that it feeds)
-_SANDBOX_LISTS = (
-    (_NETWORK, "deny", "domain", ("deniedDomains",)),
-    (_NETWORK, "allow", "domain", ()),
-    (_NETWORK, "ask", "domain", ()),
-    (_FILES, "allow", "path", ("allowWrite",)),
-    (_FILES, "deny", "path", ("denyRead", "denyWrite")),
-    (_FILES, "ask", "path", ("denyRead", "denyWrite")),
-)
+_SERVER_MEMBERS = ("type", "url", "headers", "oauth", "timeout", "alwaysLoad")
 
 
 def before_checking(layer: Layer) -> None:
@@ -31,35 +22,35 @@ def before_checking(layer: Layer) -> None:
     for name, value in list(keys.typed(layer.data, ("env",), dict).items()):
         if not isinstance(value, str):
             layer.put(("env", name), as_javascript_string(value))
+    if layer.name == "managed":
+        _accept_short_forms(layer)
+        return
+    for name in ("enabledMcpjsonServers", "disabledMcpjsonServers"):
+        if isinstance(layer.data.get(name), str) and is_server_name(layer.data[name]):
+            layer.put((name,), [layer.data[name]])
 
 
-def after_checking(layer: Layer, platform: str) -> None:
+def _accept_short_forms(layer: Layer) -> None:
+    for name in ("files", "envVars"):
+        key = ("sandbox", "credentials", name)
+        if isinstance(layer.get(key), dict):
+            layer.put(key, [layer.get(key)])
+    for position, entry in enumerate(keys.typed(layer.data, ("allowedChannelPlugins",), list)):
+        plugin, _, marketplace = entry.partition("@") if isinstance(entry, str) else ("", "", "")
+        if plugin and marketplace:
+            layer.put(("allowedChannelPlugins", position), {"marketplace": marketplace, "plugin": plugin})
+
+
+def after_checking(layer: Layer) -> None:
     if isinstance(layer.data.get("attribution"), bool):
         layer.put(("attribution",), {} if layer.data["attribution"] else _NO_ATTRIBUTION)
-    if platform == "linux" and "sandbox" in layer.data:
-        for table, name, member, feeds in _SANDBOX_LISTS:
-            _feed(layer, (*table, name), member, feeds)
-
-
-def _feed(layer: Layer, key: Key, member: str, feeds: tuple[str, ...]) -> None:
-    written = layer.get(key)
-    if written is MISSING:
-        return
-    items = (
-        [item.get(member) if isinstance(item, dict) else item for item in written]
-        if isinstance(written, list)
-        else [None]
-    )
-    # A deny that cannot be read denies everything.
-    items = [item if isinstance(item, str) else "*" for item in items]
-    for name in feeds if items else ():
-        fed = (*key[:-1], name)
-        held = layer.get(fed)
-        layer.put(fed, list(dict.fromkeys([*keys.typed(held, (), list), *items])), key if held is MISSING else None)
-    if not feeds:
-        layer.withdraw(key, "ignored", "Claude Code does not use this list on Linux", code="ignored-key")
-    elif len(feeds) == 1:
-        layer.take(key)
+    if layer.data.get("disableDeepLinkRegistration") is True:
+        layer.put(("disableDeepLinkRegistration",), "disable")
+    elif layer.data.get("disableDeepLinkRegistration") is False:
+        layer.withdraw(("disableDeepLinkRegistration",), "ignored", "false is read as not set")
+    for name, server in list(layer.data.get("managedMcpServers", {}).items()):
+        known = {member: value for member, value in server.items() if member in _SERVER_MEMBERS}
+        layer.put(("managedMcpServers", name), known | {"type": server["type"].removeprefix("streamable-")})
 
 
 def as_javascript_string(value: Any) -> str:
@@ -69,4 +60,13 @@ def as_javascript_string(value: Any) -> str:
         return "[object Object]"
     if value is None or isinstance(value, bool):
         return {None: "null", True: "true", False: "false"}[value]
-    return str(value).replace("e-0", "e-") if isinstance(value, float) else str(value)
+    return value if isinstance(value, str) else _javascript_number(value)
+
+
+def _javascript_number(number: float) -> str:
+    if abs(number) < 2**53 and number == int(number):
+        return str(int(number))
+    from decimal import Decimal
+
+    shortest = Decimal(repr(float(Decimal(number)))).normalize()
+    return format(shortest, "f" if -7 < shortest.adjusted() < 21 else "e")

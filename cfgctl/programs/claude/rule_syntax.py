@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 LISTS = ("deny", "ask", "allow")
 RENAMED_TOOLS = {"Task": "Agent", "KillShell": "TaskStop", "KillBash": "TaskStop"}
 FILE_TOOLS = ("Read", "Edit", "Write", "Glob", "NotebookRead", "NotebookEdit")
+_PARAMETER = r"\s*(?!https?://)[A-Za-z0-9_.-]+\s*:\s*\S"
 
 
 def split(rule: str) -> tuple[str, str | None]:
     """The tool, by today's name, and the content; None stands for the whole tool."""
-    tool, bracket, rest = rule.partition("(")
-    if not bracket or not _is_closed(rest):
+    tool, bracket, rest = _partition(rule)
+    if not tool or not bracket or not _is_closed(rest):
         return RENAMED_TOOLS.get(rule, rule), None
     content = rest[:-1]
     if "\\" in content:
@@ -20,25 +22,42 @@ def split(rule: str) -> tuple[str, str | None]:
     return RENAMED_TOOLS.get(tool, tool), None if content in ("", "*") else content
 
 
+def _partition(rule: str) -> tuple[str, str, str]:
+    """Split at the first bracket that no backslash escapes."""
+    start = (_without_escapes(rule) if "\\" in rule else rule).find("(")
+    return (rule, "", "") if start < 0 else (rule[:start], "(", rule[start + 1 :])
+
+
+def _without_escapes(text: str) -> str:
+    return re.sub(r"\\.", "..", text)
+
+
 def _is_closed(rest: str) -> bool:
     body = rest[:-1]
     return rest.endswith(")") and (len(body) - len(body.rstrip("\\"))) % 2 == 0
 
 
+def is_too_wide(tool: str) -> bool:
+    """Whether a tool's name has a * where an allow rule cannot."""
+    return "*" in tool and not re.match(r"mcp__(?!__)[^*]+?__.", tool)
+
+
 @lru_cache(maxsize=4096)
 def malformed(rule: str, allows: bool) -> tuple[str, str] | None:
     """Why Claude Code skips a rule, and the next step."""
-    tool, bracket, rest = rule.partition("(")
-    if not rule.strip() or not tool:
+    tool, bracket, rest = _partition(rule)
+    if not rule.strip():
         return "it names no tool", "Write Tool or Tool(content), such as Bash(npm test)."
-    if (bracket and not _is_closed(rest)) or ")" in tool:
+    if (bracket and not _is_closed(rest)) or (")" in tool and ")" in _without_escapes(tool)):
         return "its brackets do not close at its end", "Write Tool(content), with nothing after the last bracket."
     if rest == ")":
-        return "its brackets are empty", f"Write {tool} for the whole tool."
-    if tool.startswith("mcp__") and bracket and (allows or ":" not in rest):
+        return "its brackets are empty", f"Write {tool or 'Tool'} for the whole tool."
+    if not tool:
+        tool, bracket = rule, ""
+    server, _, name = tool[5:].partition("__") if tool.startswith("mcp__") else ("", "", "")
+    if server and bracket and (allows or not name or "*" in tool or not re.match(_PARAMETER, rest[:-1])):
         return "an MCP rule takes no pattern in brackets", f"Write {tool} alone."
-    server, _, name = tool.removeprefix("mcp__").partition("__")
-    if allows and "*" in tool and not (tool.startswith("mcp__") and name and "*" not in server):
+    if allows and is_too_wide(tool):
         return "an allow rule cannot use * in a tool's name", "Name the tool; for an MCP server write mcp__server."
     if tool[0] != tool[0].upper() and "_" not in tool:
         fix = f"{tool[0].upper()}{rule[1:]}" if bracket else f"Bash({rule} *) for a shell command"
@@ -49,7 +68,7 @@ def malformed(rule: str, allows: bool) -> tuple[str, str] | None:
 def _bad_content(tool: str, content: str) -> tuple[str, str] | None:
     if tool == "Bash" and content == ":*":
         return "no command stands before :*", "Write Bash for every command."
-    if tool in FILE_TOOLS and ":*" in content:
+    if (tool in FILE_TOOLS or tool == "Cd") and ":*" in content:
         return ":* is only for commands", "Use * or ** in a path."
     if tool == "WebFetch" and (not content.startswith("domain:") or "://" in content):
         return "WebFetch takes domain: and a host", "Write WebFetch(domain:example.com)."

@@ -1,22 +1,20 @@
-"""What Claude Code obeys where that is not its merged view: trust, locks, variables, models and effort."""
+"""What Claude Code obeys where that is not its merged view: trust, locks and variables."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
-from cfgctl import keys
 from cfgctl.core import git
 from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
 from cfgctl.model import MISSING, Key
 from cfgctl.programs.claude import rule_syntax
-from cfgctl.programs.claude.launch import EFFORTS
+from cfgctl.programs.claude.launch import effort_named
 from cfgctl.programs.claude.state import State
 
 MODE, MODEL, EFFORT = ("permissions", "defaultMode"), ("model",), ("effortLevel",)
 
-_FAMILIES = ("opus", "sonnet", "haiku")
 _LOCKS: dict[Key, list[Key]] = {
     ("allowManagedPermissionRulesOnly",): [("permissions", name) for name in rule_syntax.LISTS],
     ("allowManagedHooksOnly",): [("hooks",)],
@@ -56,10 +54,14 @@ def _one_of(*words: str) -> Callable[[str], str | None]:
     return lambda text: text.lower() if text.lower() in words else None
 
 
+def _effort(text: str) -> str | None:
+    return "auto" if text.strip().lower() in ("auto", "unset") else effort_named(text)
+
+
 # variable: (the key that it outranks, its text as that key's value, or None where it has no effect)
 _VARIABLES: dict[str, tuple[str, Callable[[str], Any]]] = {
     "ANTHROPIC_MODEL": ("model", str),
-    "CLAUDE_CODE_EFFORT_LEVEL": ("effortLevel", _one_of(*EFFORTS)),
+    "CLAUDE_CODE_EFFORT_LEVEL": ("effortLevel", _effort),
     "MAX_THINKING_TOKENS": ("alwaysThinkingEnabled", lambda text: int(text) > 0 if text.isdecimal() else None),
     "CLAUDE_CODE_AUTO_COMPACT_WINDOW": ("autoCompactWindow", lambda text: int(text) if text.isdecimal() else None),
     "DISABLE_AUTO_COMPACT": ("autoCompactEnabled", _turns_off),
@@ -100,6 +102,11 @@ def apply_locks(stack: Stack) -> None:
         for layer in others if stack.value(lock) is True else ():
             for key in locked if layer.source not in ("--disallowedTools", "--disallowed-tools") else ():
                 layer.withdraw(key, "forbidden", f"managed settings set {lock[-1]}", code="forbidden-value")
+    plugins_only = stack.value(("strictPluginOnlyCustomization",))
+    if plugins_only is True or (isinstance(plugins_only, list) and "hooks" in plugins_only):
+        for layer in others:
+            reason = "managed settings set strictPluginOnlyCustomization"
+            layer.withdraw(("hooks",), "forbidden", reason, code="forbidden-value")
     if stack.value(("disableAllHooks",)) is True:
         everywhere = stack.winner(("disableAllHooks",)) not in others
         for layer in stack.layers if everywhere else others:
@@ -132,39 +139,3 @@ def variable_layers(stack: Stack) -> list[Layer]:
             layer.put((name,), value, written_as=("env", variable))
             layers.append(layer)
     return layers
-
-
-def limit_model(stack: Stack) -> None:
-    available, model = stack.value(("availableModels",)), stack.value(MODEL)
-    if isinstance(available, list) and isinstance(model, str) and not _is_available(model, available):
-        stack.withdraw(
-            MODEL, "forbidden", "the model that was chosen is not in availableModels", code="forbidden-value"
-        )
-    if not stack.offers(MODEL):
-        stack.notes[MODEL] = "With no value, Claude Code picks the default model of your account."
-
-
-def _is_available(model: str, available: list[str]) -> bool:
-    model = model.lower().removesuffix("[1m]")
-    for entry in (entry.lower().removesuffix("[1m]") for entry in available):
-        if entry in _FAMILIES or model in _FAMILIES:
-            if entry in model or model in entry:
-                return True
-        elif f"{model.removeprefix('claude-')}-".startswith(f"{entry.removeprefix('claude-')}-"):
-            return True
-    return model == "default"
-
-
-def limit_effort(stack: Stack) -> None:
-    for limit in ("lockedEffortLevel", "maxEffortLevel"):
-        holder, level, effort = stack.winner((limit,)), stack.value((limit,)), stack.value(EFFORT)
-        if not holder or level == effort:
-            continue
-        if limit == "lockedEffortLevel" or (effort in EFFORTS and EFFORTS.index(effort) > EFFORTS.index(level)):
-            stack.withdraw(EFFORT, "forbidden", f"{limit} is {keys.string(level)}", code="forbidden-value")
-            holder.put(EFFORT, level, written_as=(limit,))
-    winner = stack.winner(EFFORT)
-    if winner and winner.name == "user" and not winner.written_as.get(EFFORT):
-        stack.notes[EFFORT] = (
-            "The newest models ignore this key in the user file; there, use modelSettings.MODEL.effortLevel."
-        )

@@ -9,13 +9,17 @@ from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
 from cfgctl.model import MISSING, Key
 
+REASON = "for this key the strictest value wins, from any layer"
+_MERGED_WITHIN_A_LAYER = ("spellcheck", "breakReminder", "quietHours", "vimInsertModeRemaps")
+
 
 def merging(spec: Spec | None, lower: Layer, upper: Layer) -> str:
     rule = spec.get("merge") if spec else None
-    is_within_managed = lower.name == upper.name == "managed"
+    # The files of one layer, managed or local, are merged with each other first, and by plainer rules.
+    is_within_layer = lower.name == upper.name
     if rule == "managed-replaces":
-        return "replace" if upper.name == "managed" and not is_within_managed else "append"
-    if rule == "replace" and not (is_within_managed and spec and spec.pattern == "spellcheck"):
+        return "replace" if upper.name == "managed" and not is_within_layer else "append"
+    if rule == "replace" and not (is_within_layer and spec and spec.pattern in _MERGED_WITHIN_A_LAYER):
         return "replace"
     return "append"
 
@@ -44,9 +48,13 @@ def apply(stack: Stack) -> None:
 
 def _strictest_wins(stack: Stack, key: Key, order: list[Any]) -> None:
     holders = [layer for layer in stack.layers if layer.get(key) is not MISSING]
-    # Among managed files the last one wins, as usual.
-    outranked = [layer for layer in holders if layer.name == "managed"][:-1]
-    strictest = min((layer.get(key) for layer in holders if layer not in outranked), key=order.index, default=None)
+    # Among the files of one layer the last one wins, as usual.
+    last = {layer.name: layer for layer in holders}
     for layer in holders:
-        if layer.get(key) != strictest or layer in outranked:
-            layer.withdraw(key, "shadowed", "for this key the strictest value wins, from any layer")
+        if last[layer.name] is not layer:
+            layer.withdraw(key, "shadowed", f"outranked by another {layer.name} file")
+    holders = list(last.values())
+    strictest = min((layer.get(key) for layer in holders), key=order.index, default=None)
+    for layer in holders:
+        if layer.get(key) != strictest:
+            layer.withdraw(key, "shadowed", REASON)

@@ -1,0 +1,134 @@
+"""The sandbox's allow, ask and deny lists, which Claude Code turns into its plain lists of paths and domains."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from cfgctl import keys
+from cfgctl.core.catalog import Spec
+from cfgctl.core.layers import Layer
+from cfgctl.core.shapes import Report
+from cfgctl.core.stack import Stack
+from cfgctl.model import MISSING, Key
+
+NETWORK, FILES = ("sandbox", "network"), ("sandbox", "filesystem")
+_NARROWING = ("access", "path", "when", "unless")
+
+
+def owns(key: Key, platform: str) -> bool:
+    """Whether a mistake at this key is repaired here, and not as the catalog says."""
+    is_list = len(key) > 2 and key[2] in ("allow", "ask", "deny")
+    return is_list and (key[:2] == FILES or (key[:2] == NETWORK and platform == "linux"))
+
+
+def has_unreadable_path(entry: Any) -> bool:
+    paths = _named(entry, "path")
+    return not paths or any(not isinstance(path, str) for path in paths)
+
+
+def _named(entry: Any, member: str) -> list[Any]:
+    named = entry.get(member) if isinstance(entry, dict) else entry
+    return named if isinstance(named, list) else [named]
+
+
+def before_checking(layer: Layer, platform: str) -> None:
+    """Domains are added to deniedDomains before it is checked, which makes a list of a lone one."""
+    plain = (*NETWORK, "deniedDomains")
+    if (
+        platform == "linux"
+        and layer.get((*NETWORK, "deny")) not in (MISSING, None, [])
+        and type(layer.get(plain)) is str
+    ):
+        layer.put(plain, [layer.get(plain)])
+
+
+def rewrite(stack: Stack, layer: Layer) -> None:
+    sandbox = stack.spec.catalog.spec("sandbox")
+    stack.facts.setdefault("denied_paths", set()).update(_rewrite_paths(layer, sandbox))
+    if stack.env.platform == "linux":
+        _rewrite_domains(layer, sandbox)
+
+
+def drop_settled_questions(stack: Stack) -> None:
+    """No prompt can open a path that some layer denies outright."""
+    denied, ask = stack.facts.get("denied_paths"), (*FILES, "ask")
+    for layer, key, question in list(stack.items(ask)) if denied else ():
+        if question["path"] in (denied or ()):
+            layer.take(key)
+
+
+def _entries(layer: Layer, sandbox: Spec, key: Key) -> list[tuple[Any, bool]]:
+    """Each entry of a list, and whether it is well formed. A lone entry stands for a list."""
+    written = layer.get(key)
+    if written is MISSING:
+        return []
+    spec = sandbox.find((*key[1:], 0))
+    assert spec
+    entries = written if isinstance(written, list) else [written]
+    return [(entry, _is_well_formed(entry, spec)) for entry in entries]
+
+
+def _is_well_formed(entry: Any, spec: Spec) -> bool:
+    report = Report(entry, spec)
+    return not report.faults and not report.unknown and (not isinstance(entry, dict) or set(entry) <= set(spec.names))
+
+
+def _extend(layer: Layer, key: Key, items: list[str], source: Key) -> None:
+    held = layer.get(key)
+    if items:
+        layer.put(key, list(dict.fromkeys([*keys.typed(held, (), list), *items])), source if held is MISSING else None)
+
+
+def _rewrite_paths(layer: Layer, sandbox: Spec) -> set[str]:
+    """Returns the paths that the layer denies outright."""
+    allow, ask, deny = ((*FILES, name) for name in ("allow", "ask", "deny"))
+    granted = _entries(layer, sandbox, allow) if isinstance(layer.get(allow), list) else []
+    usable = [
+        entry for entry, is_good in granted if is_good or (type(entry) is list and not has_unreadable_path(entry))
+    ]
+    _extend(layer, (*FILES, "allowWrite"), [path for entry in usable for path in _named(entry, "path")], allow)
+    layer.take(allow)
+    denied, asked = _entries(layer, sandbox, deny), _entries(layer, sandbox, ask)
+    layer.take(deny)
+    misread = _closed_paths([entry for entry in asked if not entry[1]])
+    plainly = [path for name in ("denyRead", "denyWrite") for path in keys.typed(layer.data, (*FILES, name), list)]
+    closed = {*plainly, *(path for path, _ in _closed_paths(denied) + misread)}
+    # A path stays closed until a prompt opens it, so what is asked about is denied too.
+    for source, paths in ((deny, _closed_paths(denied)), (ask, misread), (ask, _closed_paths(asked))):
+        _extend(layer, (*FILES, "denyWrite"), [path for path, _ in paths], source)
+        for name in ("denyRead", "deny"):
+            _extend(layer, (*FILES, name), [path for path, reads_too in paths if reads_too], source)
+    if layer.get(ask) is not MISSING:
+        questions = [
+            (entry if isinstance(entry, dict) else {}) | {"path": path}
+            for entry, is_good in asked
+            for path in (_named(entry, "path") if is_good else ())
+        ]
+        layer.put(ask, questions)
+    return closed
+
+
+def _closed_paths(entries: list[tuple[Any, bool]]) -> list[tuple[str, bool]]:
+    """Each path, and whether reading it is closed as well as writing."""
+    return [
+        (path, not (is_good and isinstance(entry, dict) and "access" in entry))
+        for entry, is_good in entries
+        for path in _named(entry, "path")
+        if isinstance(path, str)
+    ]
+
+
+def _rewrite_domains(layer: Layer, sandbox: Spec) -> None:
+    for name in ("allow", "ask"):
+        layer.withdraw((*NETWORK, name), "ignored", "Claude Code does not use this list on Linux", code="ignored-key")
+    deny = (*NETWORK, "deny")
+    domain = sandbox.find(("network", "deny", 0, "domain", 0))
+    assert domain
+    domains = []
+    for entry, is_good in _entries(layer, sandbox, deny) if layer.get(deny) is not None else ():
+        # Linux can only deny a whole domain, and an entry that cannot be read denies them all.
+        if not (is_good and isinstance(entry, dict) and any(entry.get(name) for name in _NARROWING)):
+            named = [None] if isinstance(entry, list) else _named(entry, "domain") or [None]
+            domains += ["*" if Report(name, domain).faults else name for name in named]
+    _extend(layer, (*NETWORK, "deniedDomains"), domains, deny)
+    layer.take(deny)

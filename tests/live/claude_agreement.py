@@ -1,0 +1,216 @@
+"""Start the real Claude Code on a scenario, and list where cfgctl's answers differ."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from cfgctl import keys
+from cfgctl.core.answer import Answer
+from cfgctl.core.env import Env
+from cfgctl.core.stack import Stack
+from cfgctl.model import MISSING, Key
+from cfgctl.programs.claude import PROGRAM, models, rule_syntax
+from scripts.real import claude
+from scripts.real.sandbox import Sandbox
+from tests.live.claude_stacks import WITNESS, Scenario, random_settings, trusted_checkout
+
+_REQUESTS = ("initialize", "get_settings", "list_permission_rules", "get_hooks_listing")
+# The sealed program runs as root, where it takes bypassPermissions only if told that it is in a sandbox.
+_ALWAYS = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "IS_SANDBOX": "1"}
+_MODE, _MODEL, _EFFORT = ("permissions", "defaultMode"), ("model",), ("effortLevel",)
+_BLOCKS = {
+    ("permissions", "blockReadsOutsideWorkingDirectories"): "outsideFileToolReadsBlocked",
+    ("permissions", "blockWritesOutsideWorkingDirectories"): "outsideFileToolWritesBlocked",
+}
+_RULES = [("permissions", name) for name in rule_syntax.LISTS]
+_COMPARED_AT_RUN_TIME = [_MODE, _MODEL, _EFFORT, *_BLOCKS, ("remoteControlAtStartup",)]
+_NEVER_SHOWN = ("managedSourcesBehavior",)
+# The program describes narrower scopes for these than its merged view shows.
+SCOPES_NOT_SHOWN = (
+    "permissions.blockReadsExemptPaths", "permissions.workingDirectoriesAsGiven",
+    "permissions.workingDirectoriesExclude", "permissions.webFetchAllowRulesSkipAsk",
+    "permissions.denyInsteadOfPrompting", "permissions.defaultMode", "customHeadersHelper", "prependPlugins",
+    "appendPlugins", "sandbox.network.tlsTerminate", "sandbox.credentials.preset", "sandbox.limits",
+    "spinnerTipsOverride.tipsFile", "autoMemoryDirectory", "sshConfigs",
+)  # fmt: skip
+
+
+def disagreements(scenario: Scenario, tally: Counter[str], prepare: Any = None) -> list[str]:
+    """`prepare` may change the scratch folder further, in ways that a scenario cannot."""
+    with Sandbox(cwd=scenario.cwd) as sandbox:
+        root = sandbox.root
+        scenario.write(root)
+        if prepare:
+            prepare(root)
+        sandbox.env, sandbox.args = _ALWAYS | scenario.environment(root), scenario.args(root)
+        # cfgctl reads first, because the program rewrites some files as it starts.
+        stack = _load(sandbox)
+        tally["stacks"] += 1
+        try:
+            real = claude.ask(sandbox, *_REQUESTS)
+        except claude.RefusedError as refusal:
+            tally["refusals"] += 1
+            return [f"start: refused with {str(refusal)[-400:]!r}"] if stack.loads else []
+        if not stack.loads:
+            return [f"start: it starts, despite {[finding.message for finding in stack.findings if finding.fatal]}"]
+        return list(_Comparison(stack, real, tally).differences())
+
+
+def disagreements_on_rereading(seeds: range, cwd: str, tally: Counter[str]) -> Iterator[tuple[int, str]]:
+    """One start for many stacks. This is far faster, but shows neither a refusal to start nor run-time values."""
+    with Sandbox(cwd=cwd, env=_ALWAYS) as sandbox:
+        trusted_checkout(cwd).write(sandbox.root)
+        with claude.Session(sandbox) as session:
+            session.request("get_settings")
+            for seed in seeds:
+                scenario = random_settings(seed, cwd)
+                scenario.write(sandbox.root)
+                stack = _load(sandbox)
+                if stack.loads:
+                    tally["stacks"] += 1
+                    comparison = _Comparison(stack, {"get_settings": session.request("get_settings")}, tally)
+                    yield from ((seed, difference) for difference in comparison.in_files())
+                for name in scenario.files:
+                    (sandbox.root / name).unlink()
+
+
+def _load(sandbox: Sandbox) -> Stack:
+    variables = {"HOME": str(sandbox.root / "home"), "CFGCTL_SYSTEM_ROOT": str(sandbox.root), **sandbox.env}
+    return PROGRAM.load(Env(str(sandbox.root / sandbox.cwd), variables, sandbox.args))
+
+
+class _Comparison:
+    def __init__(self, stack: Stack, real: dict[str, Any], tally: Counter[str]) -> None:
+        self._stack = stack
+        self._real = real
+        self._tally = tally
+        self._effective = real["get_settings"]["effective"]
+        self._applied = real["get_settings"]["applied"]
+        self._sources = claude.settings_by_layer(real["get_settings"])
+        if self._sources.get("project") == self._sources.get("user") and stack.env.cwd == stack.env.home:
+            self._sources.pop("project", None)  # one file, listed twice
+
+    def in_files(self) -> Iterator[str]:
+        yield from self._dropped_files()
+        yield from self._merged_values()
+
+    def differences(self) -> Iterator[str]:
+        yield from self.in_files()
+        for name, real, ours in self._run_time():
+            self._tally["run-time values"] += 1
+            if real != ours:
+                yield f"{name}: it uses {real!r}, cfgctl says {ours!r}"
+
+    def _dropped_files(self) -> Iterator[str]:
+        self._tally["stacks with a dropped file"] += any(layer.state == "broken" for layer in self._stack.layers)
+        for layer in self._stack.layers:
+            for witness in layer.document.data if layer.document and layer.name != "env" else ():
+                if witness.startswith(WITNESS):
+                    self._tally["files"] += 1
+                    if (witness in self._effective) != (layer.state == "active"):
+                        yield f"file: cfgctl takes {layer.path} to be {layer.state}"
+
+    def _merged_values(self) -> Iterator[str]:
+        skipped = [*_COMPARED_AT_RUN_TIME, _NEVER_SHOWN, *self._not_shown()]
+        leaves = (leaf for view in (self._effective, self._stack.value((), {})) for leaf in keys.leaves(view))
+        # An empty object and no object mean the same to the program, which prunes some of them.
+        for key in dict.fromkeys(key for key, value in leaves if value != {}):
+            if not any(keys.within(key, prefix) for prefix in skipped):
+                answer, real = Answer(self._stack, key), keys.dig(self._effective, key)
+                self._tally["values"] += 1
+                if not keys.same(real, answer.value):
+                    yield f"{keys.dotted(key)}: it has {_shown(real)}, cfgctl says {_shown(answer.value)}"
+                elif answer.origin:
+                    self._tally["origins"] += 1
+                    yield from self._origin(key, answer)
+
+    def _origin(self, key: Key, answer: Answer) -> Iterator[str]:
+        """The layer named gives the value, or its last item; no higher one in scope does; the file has the key."""
+        assert answer.origin
+        value, origin = answer.value, answer.origin
+        scopes = [spec.row["scopes"] for spec in self._stack.spec.trail(key) if "scopes" in spec.row]
+        givers = [
+            layer
+            for layer, settings in self._sources.items()
+            if _gives(keys.dig(settings, key), value) and all(layer in scope for scope in scopes)
+        ]
+        withdrawn = {entry.layer.name for entry in self._stack.entries(key) if entry.state != "effective"}
+        if origin.layer not in givers or not withdrawn.issuperset(givers[givers.index(origin.layer) + 1 :]):
+            yield f"origin of {keys.dotted(key)}: given by {givers}, cfgctl says {origin.layer}"
+        elif origin.document and origin.key[0] not in origin.document.data:
+            yield f"origin of {keys.dotted(key)}: {origin.file} does not have it"
+
+    def _not_shown(self) -> Iterator[Key]:
+        """Keys that a limit touches in this stack, where no request shows what comes of it."""
+        if {"allow", "deny"} & self._stack.facts["launch"].keys():
+            yield from _RULES
+        for layer in self._stack.layers:
+            for gone in layer.withdrawn:
+                if keys.dotted(gone.key) in SCOPES_NOT_SHOWN or (gone.key and gone.code == "forbidden-value") or gone.code == "untrusted-project" or (gone.key == ("hooks",) and gone.code):
+                    yield gone.key
+        if any("crossSessionInbound" in self._sources.get(layer, ()) for layer in ("project", "local")):
+            yield ("crossSessionInbound",)
+        if sum("denyInsteadOfPrompting" in settings.get("permissions", {}) for settings in self._sources.values()) > 1:
+            yield "permissions", "denyInsteadOfPrompting"
+
+    def _run_time(self) -> Iterator[tuple[str, Any, Any]]:
+        value, started = self._value, self._real["initialize"]
+        rules = self._real["list_permission_rules"]["state"]["rules"]
+        rules = [rule for rule in rules if rule["source"] in (*claude.LAYER_OF_SOURCE, "cliArg")]
+        for key in _RULES:
+            in_effect = [rule["rule"] for rule in rules if rule["behavior"] == key[1] and not rule.get("notInEffect")]
+            yield f"{key[1]} rules", set(map(rule_syntax.split, in_effect)), set(map(rule_syntax.split, value(key, [])))
+        yield "mode", started["current_permission_mode"], value(_MODE, "default")
+        yield "remote control", started["remote_control_auto_enable"], value(("remoteControlAtStartup",), False)
+        for key, name in _BLOCKS.items():
+            yield key[1], self._applied[name], value(key, False)
+        yield from self._model_and_effort()
+        yield from self._hooks()
+
+    def _hooks(self) -> Iterator[tuple[str, Any, Any]]:
+        """Managed hooks are only counted."""
+        listing = self._real["get_hooks_listing"]
+        listed = {_hook(hook["event"], hook) for hook in listing["hooks"] if not hook.get("disabled")}
+        ours = [
+            (layer.name, _hook(event, hook))
+            for event in self._value(("hooks",), {})
+            for layer, _, group in self._stack.items(("hooks", event))
+            for hook in group["hooks"]
+        ]
+        yield "hooks", listed, {hook for layer, hook in ours if layer != "managed"}
+        managed = 0 if listing["policy"]["disabledByPolicy"] else listing["policy"]["policyHookCount"]
+        yield "managed hooks", managed, sum(layer == "managed" for layer, _ in ours)
+
+    def _model_and_effort(self) -> Iterator[tuple[str, Any, Any]]:
+        model, real = self._value(_MODEL, None), self._applied["model"].lower().removesuffix("[1m]")
+        if model is not None:
+            yield "model", real, models.Models(self._stack).resolve(model)
+        else:
+            yield "model", real, self._stack.facts["default_model"]
+        effort = self._value(_EFFORT, None)
+        if effort is not None:
+            yield "effort", self._applied["effort"], effort
+        else:
+            cap = any("maxEffortLevel" in json.dumps(settings) for settings in self._sources.values())
+            yield "effort", cap or self._applied["effort"] in (None, "medium", "high") or self._applied["effort"], True
+
+    def _value(self, key: Key, otherwise: Any) -> Any:
+        value = Answer(self._stack, key).value
+        return otherwise if value is MISSING else value
+
+
+def _hook(event: Any, hook: dict[str, Any]) -> tuple[str, str, str]:
+    """A listed hook shows its command with its arguments."""
+    written = " ".join([hook.get("command", ""), *hook.get("args", ())])
+    return event, hook["type"], hook.get("commandText", written).strip() if hook["type"] == "command" else ""
+
+
+def _gives(held: Any, value: Any) -> bool:
+    if isinstance(value, list) and value:
+        return isinstance(held, list) and bool(held) and all(item in value for item in held)
+    return keys.same(held, value)
+
+
+def _shown(value: Any) -> str:
+    return "nothing" if value is MISSING else json.dumps(value)
