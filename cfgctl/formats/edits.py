@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from cfgctl import keys
@@ -22,32 +23,35 @@ class Edit(NamedTuple):
 def apply(data: Table, edits: Iterable[Edit]) -> Table:
     """The data after the edits, sharing what is untouched. List positions are those before any edit."""
     root = dict(data)
-    copies: dict[Key, Any] = {(): root}
+    copies: dict[int, Any] = {id(root): root}
 
-    def own(key: Key) -> Any:
-        if key not in copies:
-            parent, held = own(key[:-1]), keys.dig(own(key[:-1]), key[-1:])
-            copies[key] = parent[key[-1]] = held.copy() if isinstance(held, dict | list) else {}
-        return copies[key]
+    def put(key: Key, value: Any) -> None:
+        parent: Any = root
+        for part, inner in pairwise(key):
+            held = keys.dig(parent, (part,))
+            fits = isinstance(held, list if type(inner) is int else dict)
+            if not fits or id(held) not in copies:
+                parent[part] = held = held.copy() if fits else {}
+                copies[id(held)] = held
+            parent = held
+        parent[key[-1]] = value
 
-    for key, value, was in edits:
-        if was is not None and keys.dig(root, was) is not MISSING:
-            own(was[:-1])[was[-1]] = MISSING
-        if value is not MISSING or keys.dig(root, key) is not MISSING:
-            own(key[:-1])[key[-1]] = value
-            if key in copies:
-                copies = {held: copy for held, copy in copies.items() if not keys.within(held, key)}
-    for key in sorted(copies, key=len, reverse=True):
-        held = copies[key]
+    def swept(held: Any) -> Any:
+        if id(held) not in copies:
+            return held
         if isinstance(held, list):
-            held[:] = [item for item in held if item is not MISSING]
-            continue
-        for name in [name for name, value in held.items() if value is MISSING]:
-            del held[name]
+            return [swept(item) for item in held if item is not MISSING]
         # A table goes with its last key.
-        if key and not held and type(key[-1]) is str:
-            copies[key[:-1]][key[-1]] = MISSING
-    return root
+        members = ((name, value, swept(value)) for name, value in held.items() if value is not MISSING)
+        return {name: left for name, value, left in members if left is value or left != {}}
+
+    # Sources are vacated first, so that one key can move to where another was.
+    edits = list(edits)
+    for key, value, _ in [Edit(edit.was) for edit in edits if edit.was] + edits:
+        if value is not MISSING or keys.dig(root, key) is not MISSING:
+            put(key, value)
+    result: Table = swept(root)
+    return result
 
 
 class Step(NamedTuple):
@@ -73,16 +77,23 @@ def steps(old: Any, new: Any, at: Key = ()) -> Iterator[Step]:
 
 
 def _list_steps(old: list[Any], new: list[Any], at: Key) -> Iterator[Step]:
-    """Walk both lists once; an item that the other list still has ahead waits for its match."""
-    old_last = {repr(item): position for position, item in enumerate(old)}
-    new_last = {repr(item): position for position, item in enumerate(new)}
-    here = there = 0
-    while here < len(old) or there < len(new):
-        longer = (len(old) - here) - (len(new) - there)
-        if here < len(old) and there < len(new):
-            stays = new_last.get(repr(old[here]), -1) > there
-            known = old_last.get(repr(new[there]), -1) > here
-            if keys.same(old[here], new[there]) or not (stays or known):
+    """Walk what lies between the equal ends once; an item that the other list still has ahead waits for its match."""
+    here, old_end, new_end = 0, len(old), len(new)
+    while here < min(old_end, new_end) and keys.same(old[here], new[here]):
+        here += 1
+    while here < min(old_end, new_end) and keys.same(old[old_end - 1], new[new_end - 1]):
+        old_end, new_end = old_end - 1, new_end - 1
+    there = here
+    old_prints = {position: _fingerprint(old[position]) for position in range(here, old_end)}
+    new_prints = {position: _fingerprint(new[position]) for position in range(there, new_end)}
+    old_last = {fingerprint: position for position, fingerprint in old_prints.items()}
+    new_last = {fingerprint: position for position, fingerprint in new_prints.items()}
+    while here < old_end or there < new_end:
+        longer = (old_end - here) - (new_end - there)
+        if here < old_end and there < new_end:
+            stays = new_last.get(old_prints[here], -1) > there
+            known = old_last.get(new_prints[there], -1) > here
+            if old_prints[here] == new_prints[there] or not (stays or known):
                 yield from steps(old[here], new[there], (*at, here))
                 here, there = here + 1, there + 1
                 continue
@@ -94,3 +105,12 @@ def _list_steps(old: list[Any], new: list[Any], at: Key) -> Iterator[Step]:
         else:
             yield Step("insert", (*at, here), new[there])
             there += 1
+
+
+def _fingerprint(value: Any) -> object:
+    """Equal exactly where `keys.same` holds."""
+    if isinstance(value, dict):
+        return frozenset((name, _fingerprint(held)) for name, held in value.items())
+    if isinstance(value, list):
+        return tuple(map(_fingerprint, value))
+    return type(value), value if value == value else "nan"

@@ -2,237 +2,330 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from functools import cached_property
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from cfgctl import keys
-from cfgctl.formats import toml_outline
+from cfgctl.formats import toml, toml_outline
 from cfgctl.formats import toml_spelling as spelling
-from cfgctl.formats.editor import Editor
+from cfgctl.formats.editor import NEW_LINES, Editor, Span
 from cfgctl.formats.edits import Remarks, Step
 from cfgctl.formats.outline import Brackets, Member
 from cfgctl.formats.toml_outline import Section, TomlOutline
-from cfgctl.model import MISSING, Key, Table
+from cfgctl.model import Key, Table
 
-# Where insertions share an offset: the last line is ended, then come pairs, then headers, the deepest first.
-_LINE_END, _PAIRS, _HEADERS = -1000, -999, -2
+
+class _Written(NamedTuple):
+    """How a key is written: the headers at or below it, and the pairs that reach it from a table above."""
+
+    sections: list[Section]
+    pairs: list[tuple[Key, Member]]
+
+
+class _Addition:
+    """What goes in between two lines, in this order."""
+
+    def __init__(self) -> None:
+        self.pairs: list[str] = []
+        self.closing: list[tuple[Key, str]] = []  # sections that belong to the table above
+        self.opening: list[tuple[Key, str]] = []  # sections that lead up to the header below
+
+    def sections(self) -> list[str]:
+        # A header belongs to the latest item of its list, so one item is finished before the next begins.
+        closing = sorted(self.closing, key=lambda section: -len(section[0]))
+        return [text for _, text in closing + sorted(self.opening, key=lambda section: len(section[0]))]
 
 
 class TomlEditor(Editor):
     outline: TomlOutline
+    closes_up_brackets = False
     comments = staticmethod(toml_outline.comments)
 
     def __init__(self, text: str, data: Table, remarks: Remarks) -> None:
         super().__init__(text, data, remarks)
         self.outline = TomlOutline(text)
-        self._unended = not text.endswith("\n") and bool(text.lstrip("\ufeff"))
-        self._blank = not text.strip("\ufeff \t\r\n")
+        self._additions: defaultdict[int, _Addition] = defaultdict(_Addition)
+        # A batch asks for the same places again and again, and a block of comments may be long.
+        self._comment_tops: dict[Section | Member, int] = {}
+        self._section_ends: dict[Section, tuple[int, int]] = {}
 
-    def spell(self, value: Any, indent: str | None, replaces: Member | None = None) -> str:
-        was_literal = replaces and self.text[replaces.value] == "'"
-        if was_literal and isinstance(value, str) and "'" not in value and value.isprintable():
-            return f"'{value}'"
+    def spell(self, value: Any, indent: str | None, like: Member | None = None) -> str:
+        if like and isinstance(value, str):
+            # Readers disagree on whether CRLF inside a string is one character or two.
+            return spelling.quoted_like(value, self.text[like.value : like.value + 3], self.newline == "\n")
         return spelling.inline(value)
 
     def spell_name(self, name: Key) -> str:
         return spelling.name(name)
 
-    def separator(self, inside: Brackets) -> str:
-        return " = "
+    def separator(self, like: Member | None) -> str:
+        return "=" if like and like.value == like.name_end + 1 else " = "
 
     def fill(self, inside: Brackets, steps: list[Step]) -> None:
-        body = ", ".join(self.spell_member(inside, step, None) for step in steps)
-        held = self.text[inside.open + 1 : inside.close]
-        if "\n" in held:
-            line = self.line_start(inside.close)
-            self.splice(
-                line, line, f"{self.text[line : inside.close]}  {body}{',' * (']' == self.text[inside.close])}\n"
-            )
-        else:
-            self.splice(inside.open + 1, inside.close, f" {body} " if self.text[inside.open] == "{" else body)
+        members = [self.spell_member(inside, step, None) for step in steps]
+        indent = self.indent(inside.close)
+        if indent is None:
+            padding = " " * (self.text[inside.open] == "{")
+            self.splice(inside.open + 1, inside.close, padding + ", ".join(members) + padding)
+            return
+        line = inside.close - len(indent)
+        comment = self.with_comments_above(line)
+        deeper = self.text[comment : self.spaces_after(comment)]
+        if len(deeper) <= len(indent):
+            deeper = indent + ("\t" if "\t" in indent else "  ")
+        self.splice(line, line, "".join(f"{deeper}{member},\n" for member in members))
 
     @cached_property
-    def _under(self) -> dict[Key, tuple[list[Section], list[tuple[Section, Member]]]]:
-        """For each key, the headers at or below it, and the pairs that reach it from a header above."""
-        under: dict[Key, tuple[list[Section], list[tuple[Section, Member]]]] = {}
+    def _under(self) -> dict[Key, _Written]:
+        under: defaultdict[Key, _Written] = defaultdict(lambda: _Written([], []))
         for section in self.outline.finish().sections.values():
             for length in range(len(section.key) + 1):
-                under.setdefault(section.key[:length], ([], []))[0].append(section)
+                under[section.key[:length]].sections.append(section)
             for pair in section.pairs:
                 for length in range(len(section.key) + 1, len(pair.key) + 1):
-                    under.setdefault(pair.key[:length], ([], []))[1].append((section, pair))
+                    under[pair.key[:length]].pairs.append((section.key, pair))
         return under
 
-    def _next_line(self, offset: int) -> int:
-        return self.text.find("\n", offset) + 1 or len(self.text)
-
-    def _after(self, section: Section) -> int:
-        return self._next_line(section.pairs[-1].end if section.pairs else section.end)
+    def _written(self, key: Key) -> _Written:
+        inside = self.brackets_around(key)
+        return _Written([], [(inside.key, member) for member in inside.under[key]]) if inside else self._under[key]
 
     @cached_property
-    def _statement_ends(self) -> set[int]:
-        return {self._next_line(pair.end) for pair in self.outline.finish().pairs.values()}
+    def _comment_starts(self) -> set[int]:
+        return toml_outline.comment_starts(self.text)
 
-    def _with_comments_above(self, offset: int) -> int:
-        start = self.line_start(offset)
-        # The last line of a multi-line string can look like a comment.
-        while start > 1 and start not in self._statement_ends:
-            above = self.line_start(start - 1)
-            line = self.text[above:start].lstrip()
-            if not line.startswith("#") or line.startswith("#:"):
+    def with_comments_above(self, line: int) -> int:
+        while (above := self.line_above(line)).startswith("#") and not above.startswith("#:"):
+            start = self.line_start(line - 1)
+            # The last line of a multi-line string can look like a comment.
+            if ('"""' in above or "'''" in above) and self.spaces_after(start) not in self._comment_starts:
                 break
-            start = above
-        return start
+            line = start
+        return line
 
-    def _with_comments_below(self, start: int) -> int:
-        """Comments straight under a table belong to it, unless a header follows them at once."""
-        end = start
-        while self.text[end : self._next_line(end)].lstrip(" \t").startswith("#"):
-            end = self._next_line(end)
-        return start if self.text[end : self._next_line(end)].strip() else end
+    def _above(self, statement: Section | Member) -> int:
+        if statement not in self._comment_tops:
+            self._comment_tops[statement] = self.with_comments_above(self.line_start(statement.start))
+        return self._comment_tops[statement]
 
-    def _add(self, offset: int, lines: str, order: int) -> None:
-        if offset == len(self.text) and self._unended:
-            self._unended = False
-            self.splice(offset, offset, "\n", _LINE_END)
-        self.splice(offset, offset, lines, order)
+    def _ends(self, section: Section) -> tuple[int, int]:
+        """After its last pair, and after the comments straight under that, unless a header follows them at once."""
+        if section not in self._section_ends:
+            start = end = self.next_line(section.pairs[-1].end if section.pairs else section.end)
+            while self.line_at(end).startswith("#"):
+                end = self.next_line(end)
+            self._section_ends[section] = start, start if self.line_at(end) else end
+        return self._section_ends[section]
 
-    def _line(self, key: Key, statement: str, indent: str = "") -> str:
-        above, beside = self.remarks.pop(key, ([], ""))
-        return "".join(f"{indent}{line}\n" for line in [*above, statement + beside])
+    @cached_property
+    def _bottom(self) -> int:
+        """The end of the text, or the start of a last line that holds only spaces."""
+        line = self.line_start(len(self.text))
+        return len(self.text) if self.line_at(line) else line
 
-    def _pair_line(self, table: Key, key: Key, value: Any, indent: str = "") -> str:
-        return self._line(key, f"{spelling.name(key[len(table) :])} = {spelling.inline(value)}", indent)
+    @cached_property
+    def _headers(self) -> list[Section]:
+        return self._under[()].sections[1:]
 
-    def _section_text(self, key: Key, pairs: Table) -> str:
-        lines = [self._pair_line(key, (*key, name), value) for name, value in pairs.items()]
-        return self._line(key, spelling.header(key)) + "".join(lines)
+    @cached_property
+    def _first_pair_line(self) -> int:
+        """Where the first top-level pair belongs: above the first header and its comments."""
+        return self._above(self._headers[0]) if self._headers else self._bottom
+
+    def take(self, steps: list[Step]) -> str:
+        # Headers can hold only tables. A list that gets another kind of item is removed, then written in brackets.
+        mixed = {
+            key[:-1]: None
+            for action, key, value in steps
+            if action != "remove" and type(key[-1]) is int and not isinstance(value, dict)
+            if not self.outline.outermost(key)
+        }
+        if mixed:
+            steps = [*steps, *(Step("remove", key) for key in mixed)]
+            steps = [step for step in steps if not any(step.key[:cut] in mixed for cut in range(len(step.key)))]
+        return super().take(steps)
 
     def insert_outside(self, steps: list[Step]) -> None:
         headerless: dict[Key, Table] = {}
         for _, key, value in steps:
             parent = key[:-1]
             sections, dotted = self._under[parent]
-            if type(key[-1]) is int:
-                self._insert_item(key, value)
+            if key[-1] == 0:
+                self._add_sections_before(sections[0], key, value)
+            elif type(key[-1]) is int:
+                self._add_sections_after(self._under[(*parent, key[-1] - 1)].sections, key, value)
             elif dotted:
-                section, last = dotted[-1]
-                indent = self.indent(last.start) or ""
-                lines = [self._pair_line(section.key, *leaf, indent) for leaf in keys.leaves(value, key)]
-                self._add(self._next_line(last.end), "".join(lines), _PAIRS)
+                self._add_pairs_after(*dotted[-1], list(keys.leaves(value, key)))
             elif spelling.needs_header(value):
-                self._add_sections(key, value, sections[-1] if parent else None)
+                self._add_sections_after(sections, key, value)
             elif parent in self.outline.sections:
                 self._add_pair(self.outline.sections[parent], key, value)
             else:
                 headerless.setdefault(parent, {})[key[-1]] = value
         for parent, pairs in headerless.items():
-            first = self._under[parent][0][0]
-            self._add(self._with_comments_above(first.start), self._section_text(parent, pairs) + "\n", 0)
-        root = self.outline.sections[()]
-        if not root.pairs and self._top < len(self.text) and any(self._is_top_pair(step) for step in steps):
-            self._add(self._top, "\n", _PAIRS + 1)
+            self._add_sections_before(self._under[parent].sections[0], parent, pairs)
+        for offset, addition in self._additions.items():
+            self.splice(offset, offset, self._spaced(offset, addition), NEW_LINES)
 
-    @staticmethod
-    def _is_top_pair(step: Step) -> bool:
-        return len(step.key) == 1 and not spelling.needs_header(step.value)
-
-    @cached_property
-    def _top(self) -> int:
-        """Where the first top-level pair belongs: above the first header and its comments."""
-        headers = self._under[()][0][1:]
-        return self._with_comments_above(headers[0].start) if headers else len(self.text)
+    def _add_pairs_after(self, table: Key, last: Member, pairs: list[tuple[Key, Any]]) -> None:
+        self._additions[self.next_line(last.end)].pairs += [
+            self._pair_line(key[len(table) :], value, last, self.indent(last.start) or "") for key, value in pairs
+        ]
 
     def _add_pair(self, section: Section, key: Key, value: Any) -> None:
-        indent = (self.indent(section.pairs[-1].start) or "") if section.pairs else ""
-        offset = self._after(section) if section.key or section.pairs else self._top
-        self._add(offset, self._pair_line(section.key, key, value, indent), _PAIRS)
-
-    def _add_sections(self, key: Key, value: Any, after: Section | None) -> None:
-        offset = self._with_comments_below(self._after(after)) if after else len(self.text)
-        text = "".join("\n" + self._section_text(*section) for section in spelling.sections(key, value))
-        if self._blank or self.text.endswith(("\n\n", "\n\r\n"), 0, offset):
-            text, self._blank = text[1:], False
-        self._add(offset, text, _HEADERS - len(key))
-
-    def _insert_item(self, key: Key, value: Any) -> None:
-        if not isinstance(value, dict):
-            return  # Headers cannot hold it. Once they are removed, the list is written again in brackets.
-        if key[-1]:
-            self._add_sections(key, value, self._under[(*key[:-1], key[-1] - 1)][0][-1])
+        if section.pairs:
+            self._add_pairs_after(section.key, section.pairs[-1], [(key, value)])
+        elif section.key:
+            line = self._pair_line(key[-1:], value, None, self.indent(section.start) or "")
+            self._additions[self._ends(section)[0]].pairs.append(line)
         else:
-            text = "".join(self._section_text(*section) + "\n" for section in spelling.sections(key, value))
-            self._add(self._with_comments_above(self._under[key][0][0].start), text, 1)
+            self._additions[self._first_pair_line].pairs.append(self._pair_line(key, value, None, ""))
 
-    def remove_outside(self, key: Key) -> None:
-        # A key that cannot be added or replaced under headers takes its whole list along, to be written anew.
-        sections, dotted = self._under.get(key) or self._under[key[:-1]]
-        for _, pair in dotted:
-            self._remove_lines(self.line_start(pair.start), self._next_line(pair.end))
+    def _add_sections_after(self, family: list[Section], key: Key, value: Any) -> None:
+        offset = self._ends(family[-1])[1] if len(key) > 1 else self._bottom
+        like = family[-1] if len(key) > 1 else next(iter(self._headers), None)
+        self._additions[offset].closing.append((key, self._sections_text(key, value, like)))
+
+    def _add_sections_before(self, first: Section, key: Key, value: Any) -> None:
+        self._additions[self._above(first)].opening.append((key, self._sections_text(key, value, first)))
+
+    def _pair_line(self, name: Key, value: Any, like: Member | None, indent: str) -> str:
+        return f"{indent}{spelling.name(name)}{self.separator(like)}{spelling.inline(value)}\n"
+
+    def _sections_text(self, key: Key, value: Any, like: Section | None) -> str:
+        pair = like.pairs[0] if like and like.pairs else None
+        indent = (like and self.indent(like.start)) or ""
+        pair_indent = (self.indent(pair.start) or "") if pair else indent
+        return "\n".join(
+            f"{indent}{spelling.header(table)}\n"
+            + "".join(self._pair_line((name,), held, pair, pair_indent) for name, held in pairs.items())
+            for table, pairs in spelling.sections(key, value)
+        )
+
+    def _spaced(self, offset: int, addition: _Addition) -> str:
+        """New lines with the blank lines that set them off from their neighbours."""
+        sections = addition.sections()
+        text = "\n".join(["".join(addition.pairs), *sections] if addition.pairs else sections)
+        is_first_pair = not self.outline.sections[()].pairs and offset == self._first_pair_line
+        above = self.line_above(offset)
+        if above and (not addition.pairs or (is_first_pair and not above.startswith("#:"))):
+            text = "\n" + text
+        if offset > self.top and self.text[offset - 1] != "\n":
+            text = "\n" + text
+        return text + "\n" * bool((sections or is_first_pair) and self.line_at(offset))
+
+    def lines_outside(self, gone: list[Key]) -> list[Span]:
+        pairs = [reaching for key in gone for reaching in self._under[key].pairs]
+        sections = [section for key in gone for section in self._under[key].sections]
+        for table, count in Counter(table for table, _ in pairs).items():
+            section = self.outline.sections[table]
+            if count == len(section.pairs) and self._is_implied(section):
+                sections.append(section)
+        lines = [(self.line_start(pair.start), self.next_line(pair.end)) for _, pair in pairs]
+        return lines + [(self.line_start(section.start), self._ends(section)[0]) for section in sections]
+
+    def _is_implied(self, section: Section) -> bool:
+        """Whether a header says nothing once its pairs are gone: those of its subtables make the table."""
+        if not section.key or type(section.key[-1]) is int or len(self._under[section.key].sections) == 1:
+            return False
+        return not self.comments(self.text[self._above(section) : self._ends(section)[1]])
+
+    def rename(self, was: Key, key: Key) -> bool:
+        sections, pairs = self._written(was)
+        if key[:-1] != was[:-1] and (pairs or not self._headers_can_reach(key)):
+            return False
+        for table, pair in pairs:
+            self.splice(pair.start, pair.name_end, spelling.name((key + pair.key[len(was) :])[len(table) :]))
         for section in sections:
-            start = self.line_start(section.start)
-            end = self._after(section)
-            if not self.comments(self.text[self._with_comments_above(start) : end]):
-                start, end = self._with_one_gap(start, end)
-            self._remove_lines(start, end)
-
-    def _with_one_gap(self, start: int, end: int) -> tuple[int, int]:
-        above = self.line_start(start - 1) if start > 1 else start
-        below = self._next_line(end)
-        if self.text[end:below].strip():
-            return start, end
-        if above < start and not self.text[above:start].strip():
-            return above, end
-        return start, below if above == start else end
-
-    def _remove_lines(self, start: int, end: int) -> None:
-        """Comments stay, with a blank line after them so that they do not seem to describe what follows."""
-        kept = "".join(f"{comment}\n" for comment in self.comments(self.text[start:end]))
-        orphans = kept or self._with_comments_above(start) < start
-        self.splice(start, end, kept + "\n" * bool(orphans and self.text[end : self._next_line(end)].strip()))
-
-    def rename(self, was: Key, key: Key) -> None:
-        sections, dotted = self._under.get(was, ([], []))
-        if not sections and not dotted:
-            super().rename(was, key)
-        elif dotted and not sections and key[:-1] == was[:-1]:
-            for section, pair in dotted:
-                self.splice(pair.start, pair.name_end, spelling.name((key + pair.key[len(was) :])[len(section.key) :]))
-        elif sections and not dotted and self._headers_can_reach(key):
-            for section in sections:
-                self.splice(section.name_start, section.name_end, spelling.name(key + section.key[len(was) :]))
-        elif was in self.outline.pairs:
-            self._lift_comments(self.outline.pairs[was], key)
+            self.splice(section.name_start, section.name_end, spelling.name(key + section.key[len(was) :]))
+        return True
 
     def _headers_can_reach(self, key: Key) -> bool:
-        return not self.outline.outermost(key) and all(type(part) is str for part in key)
+        parents = [key[:length] for length in range(1, len(key))]
+        return not any(self._under[held].pairs or isinstance(keys.dig(self.data, held), list) for held in parents)
 
-    def _lift_comments(self, pair: Member, to: Key) -> None:
-        """Take a pair's comments out of the text, to be written with its successor."""
-        value = keys.dig(self.data, pair.key)
-        if self.outline.outermost(to) or value is MISSING or isinstance(value, dict) or spelling.needs_header(value):
+    def lift(self, was: Key, key: Key) -> None:
+        sections, reaching = self._written(was)
+        pairs = [pair for _, pair in reaching] + [pair for section in sections for pair in section.pairs]
+        statements: list[Section | Member] = [*sections, *pairs]
+        for statement in statements:
+            self._lift_comments(statement, key + statement.key[len(was) :])
+        for pair in pairs:
+            to, spelled = key + pair.key[len(was) :], self.text[pair.value : pair.end]
+            if to not in self.spellings:
+                self.spellings[to] = spelled.replace("\r\n", "\n")
+                if self.comments(spelled):
+                    self.splice(pair.value, pair.end, spelling.inline(keys.dig(self.data, pair.key)))
+
+    def _lift_comments(self, statement: Section | Member, to: Key) -> None:
+        indent, rest = self.indent(statement.start), self.rest_of_line(statement.end)
+        if indent is None:
             return
-        start, line = self._with_comments_above(pair.start), self.line_start(pair.start)
-        rest = self.rest_of_line(pair.end)
-        beside = rest[0].rstrip() if rest and rest[1] else ""
-        self.remarks[to] = self.comments(self.text[start:line]), beside
+        start, line = self._above(statement), statement.start - len(indent)
+        above, beside = self.comments(self.text[start:line]), ""
         self.splice(start, line)
-        self.splice(pair.end, pair.end + len(beside))
+        if rest and rest[1]:
+            comment = self.spaces_before(rest.start(1))
+            beside = self.text[comment : rest.end()]
+            self.splice(comment, rest.end())
+        if above or beside:
+            earlier, earlier_beside = self.remarks.get(to, ([], ""))
+            self.remarks[to] = earlier + self.comments(earlier_beside) + above, beside
+
+    def deliver(self, spellings: dict[Key, str]) -> str:
+        self.outline.finish()
+        for key, (above, beside) in self.remarks.items():
+            statement = self.outline.sections.get(key) or self.outline.member(key)
+            owns_line = statement and self.indent(statement.start) is not None
+            rest = self.rest_of_line(statement.end) if statement and owns_line else None
+            if rest and beside and not rest[1]:
+                self.splice(self.spaces_before(rest.end()), rest.end(), beside)
+                beside = ""
+            self._write_at(key, above + self.comments(beside))
+        for key, spelled in spellings.items():
+            member = self.outline.member(key)
+            if member and self._can_respell(member, spelled, spellings):
+                self.replace(member, spelled)
+            else:
+                self._write_at(key, self.comments(spelled))
+        return self.result()
+
+    def _can_respell(self, member: Member, spelled: str, spellings: dict[Key, str]) -> bool:
+        key = member.key
+        if any(key[:length] in spellings for length in range(len(key))):
+            return False
+        return keys.same(toml.parse(f"v = {spelled}")[0]["v"], keys.dig(self.data, key))
+
+    def _write_at(self, key: Key, comments: list[str]) -> None:
+        """Put comments above the line on which a key, or else the nearest table above it, is first written."""
+        if comments:
+            start = self.outline.offset(key)
+            owner = self.line_owner(key) if self.indent(start) is None else None
+            self.write_above(owner.start if owner else start, comments)
 
     def extract(self, key: Key) -> tuple[str, str]:
         """Split a table off with its comments: the text without it, and the table as a document of its own."""
         sections, dotted = self._under[key]
-        if dotted or not sections:
+        if dotted or not sections or not isinstance(keys.dig(self.data, key), dict):
             return self.text, ""
-        own: list[str] = []
+        following = dict(pairwise(self._headers))
+        lines: list[Span] = []
+        parts: list[str] = []
         for section in sorted(sections, key=lambda section: section.key != key):
-            start, line = self._with_comments_above(section.start), self.line_start(section.start)
-            end = self._with_comments_below(self._after(section))
-            header = "" if section.key == key else spelling.header(section.key[len(key) :])
-            rest = self.text[section.end : end]
-            own.append(self.text[start:line] + header + (rest if header else rest.lstrip()))
-            self.splice(*self._with_one_gap(start, end))
-        return self._result(), self.newline.join(part.rstrip() + self.newline for part in own)
+            start, end = self._above(section), self._ends(section)[1]
+            if section in following and keys.within(following[section].key, key):
+                end = self._above(following[section])
+            lines.append((start, end))
+            body = self.text[section.end : end]
+            if section.key == key:
+                part = self.text[start : self.line_start(section.start)] + body.lstrip(" \t").lstrip("\r\n")
+            else:
+                part = self.text[start : section.start] + spelling.header(section.key[len(key) :]) + body
+            parts += [part.rstrip()] if part.strip() else []
+        self.remove_lines(lines, keep_comments=False)
+        return self.result(), (self.newline * 2).join(parts) + self.newline
 
 
 EDITOR = TomlEditor

@@ -43,7 +43,8 @@ def comment_starts(text: str) -> set[int]:
 
 def last_value(text: str) -> int:
     """Where the last value starts, in a text that is cut off after it."""
-    start, openings = 0, []
+    start = 0
+    openings: list[int] = []
     for token in _TOKEN.finditer(text):
         start = openings.pop() if token[0] in ("]", "}") else token.start()
         if token[0] in ("[", "{"):

@@ -32,6 +32,19 @@ def inline(value: Any) -> str:
     return str(tomlkit.item(value).as_string())
 
 
+def quoted_like(text: str, quotes: str, breaks: bool) -> str:
+    """A string in the style of one that starts with `quotes`, if that style can hold it."""
+    lines = text.split("\n")
+    is_plain = all(line.isprintable() for line in lines)
+    if len(lines) == 1:
+        return f"'{text}'" if quotes[0] == "'" and is_plain and "'" not in text else keys.string(text)
+    if breaks and quotes == "'''" and is_plain and quotes not in text:
+        return f"{quotes}\n{text}{quotes}"
+    if breaks and quotes in ("'''", '"""'):
+        return '"""\n' + "\n".join(keys.string(line)[1:-1] for line in lines) + '"""'
+    return keys.string(text)
+
+
 def needs_header(value: Any) -> bool:
     if isinstance(value, list):
         return bool(value) and all(isinstance(item, dict) for item in value)
