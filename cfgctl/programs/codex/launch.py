@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any
 
 from cfgctl import keys
@@ -12,7 +13,7 @@ from cfgctl.core.flags import SWITCH, VALUE
 from cfgctl.core.layers import Layer
 from cfgctl.core.shapes import Report
 from cfgctl.core.stack import Stack
-from cfgctl.model import Key, Problem
+from cfgctl.model import MISSING, Key, Problem
 from cfgctl.programs.codex import TOML
 
 _FLAGS = flags.table(
@@ -26,7 +27,7 @@ _FLAGS = flags.table(
     local_provider=(VALUE, "--local-provider"),
     cd=(VALUE, "-C --cd"),
     yolo=(SWITCH, "--yolo --dangerously-bypass-approvals-and-sandbox"),
-    approve_for_me=(SWITCH, "--approve-for-me"),
+    approve_for_me=(SWITCH, "--approve-for-me --not-so-yolo"),
     search=(SWITCH, "--search"),
     oss=(SWITCH, "--oss"),
     strict=(SWITCH, "--strict-config"),
@@ -35,13 +36,18 @@ _FLAGS = flags.table(
     ignore_rules=(SWITCH, "--ignore-rules"),
     bypass_hook_trust=(SWITCH, "--dangerously-bypass-hook-trust"),
     full_auto=(SWITCH, "--full-auto"),
-    other=(VALUE, "-i --image --add-dir --remote --remote-auth-token-env --env --color -o --output-schema"),
+    addition=(VALUE, "-i --image --add-dir"),
+    other=(VALUE, "--remote --remote-auth-token-env --env --color --thread-source --cyber-access-program"),
+    output=(VALUE, "-o --output-last-message"),
+    output_schema=(VALUE, "--output-schema"),
     other_switch=(SWITCH, "--cloud --worktree --no-alt-screen --no-daemon --skip-git-repo-check --ephemeral --json"),
 )
-_REPEATABLE = ("config", "enable", "disable", "other", "other_switch")
+_REPEATABLE = ("config", "enable", "disable", "addition")
+_EXCLUDES = {"yolo": ("approval_policy",), "approve_for_me": ("approval_policy", "sandbox_mode", "yolo")}
+APPROVE_FOR_ME = "--approve-for-me"
+_APPROVING = {"sandbox_mode": "workspace-write", "approval_policy": "on-request", "approvals_reviewer": "auto_review"}
 _SETS: dict[str, dict[str, str]] = {
     "yolo": {"sandbox_mode": "danger-full-access", "approval_policy": "never"},
-    "approve_for_me": {"sandbox_mode": "workspace-write", "approvals_reviewer": "auto_review"},
     "search": {"web_search": "live"},
 }
 
@@ -62,12 +68,15 @@ class Launch:
         self.given: dict[str, str | None] = {}
         switches: list[tuple[bool, str]] = []
         unknown = []
+        self._typed: dict[str, str] = {}
         for name, flag, value in flags.read(stack.env.args, _FLAGS):
             if name is None:
                 unknown.append(flag)
-            elif value is None and _FLAGS[flag][1] == VALUE:
+            elif _FLAGS[flag][1] == VALUE and (value is None or _is_next_flag(stack.env.args, flag, value)):
                 self._refuse(flag, f"{flag} needs a value")
-            elif name in self.given and name not in _REPEATABLE:
+            elif _FLAGS[flag][1] == SWITCH and value is not None:
+                self._refuse(flag, f"{flag} takes no value")
+            elif (flag if name.startswith("other") else name) in self._typed and name not in _REPEATABLE:
                 self._refuse(flag, f"{flag} is given twice")
             elif name == "config":
                 self._override(value or "")
@@ -75,6 +84,7 @@ class Launch:
                 switches.append((name == "disable", value or ""))
             else:
                 self.given[name] = value
+                self._typed[flag if name.startswith("other") else name] = flag
                 self._dedicate(name, flag, value)
         # --disable wins, whatever the order.
         for is_off, feature in sorted(switches, key=lambda switch: switch[0]):
@@ -87,6 +97,12 @@ class Launch:
     def profile(self) -> str | None:
         name = self.given.get("profile")
         return name if name and is_profile_name(name) else None
+
+    @property
+    def session(self) -> list[Layer]:
+        """The layers below managed_config.toml. --approve-for-me is short for three -c flags."""
+        approving = Layer("cli", data=_APPROVING if "approve_for_me" in self.given else {}, source=APPROVE_FOR_ME)
+        return [layer for layer in (self.overrides, approving) if layer.data]
 
     def _refuse(self, flag: str, message: str, hint: str | None = None, key: Key = ()) -> None:
         self._stack.findings.append(Finding("fatal", "bad-flag", Origin("cli", key=key, source=flag), message, hint))
@@ -102,20 +118,28 @@ class Launch:
         if refused:
             hint = "-c takes only the keys that it knew when it was frozen; set newer ones in a file."
             self._refuse("-c", f"-c does not accept {keys.dotted(refused)}", hint, refused)
+        self._put(key, value)
+
+    def _put(self, key: Key, value: Any) -> None:
+        """A later flag replaces an earlier one, except that a structured feature keeps its switch and options."""
+        feature, layer = key[:2], self.overrides
+        spec = self._stack.spec.find(feature)
+        old, new = layer.get(feature), keys.nest(key[2:], value)
+        if spec and spec.get("merge") == "switch" and {type(old), type(new)} in ({dict}, {dict, bool}):
+            old, new = (held if isinstance(held, dict) else {spec.row["switch"]: held} for held in (old, new))
+            layer.put(feature, old)
+            if key == feature:
+                value = _merged(old, new)
         for length in range(1, len(key)):
-            if not isinstance(self.overrides.get(key[:length]), dict):
-                self.overrides.put(key[:length], {})
-        self.overrides.put(key, value)
+            if not isinstance(layer.get(key[:length]), dict):
+                layer.put(key[:length], {})
+        layer.put(key, value)
 
     def _switch(self, feature: str, on: bool) -> None:
-        key = ("features", feature)
-        spec = self._stack.spec.find(key)
-        if not spec:
-            self._refuse("--enable" if on else "--disable", f"{feature} is not a feature", key=key)
-        elif spec.get("merge") == "switch" and isinstance(self.overrides.get(key), dict):
-            self.overrides.put((*key, spec.row["switch"]), on)
+        if self._stack.spec.find(("features", feature)):
+            self._put(("features", *feature.split(".")), on)
         else:
-            self.overrides.put(key, on)
+            self._refuse("--enable" if on else "--disable", f"{feature} is not a feature", key=("features", feature))
 
     def _dedicate(self, name: str, flag: str, value: str | None) -> None:
         spec = self._stack.spec.listed(name) if value is not None else None
@@ -130,9 +154,21 @@ class Launch:
             self.dedicated.append(Layer("cli", data=_SETS.get(name, {name: value}), source=flag))
 
     def _check_together(self) -> None:
-        if "yolo" in self.given and "approval_policy" in self.given:
-            self._refuse("--yolo", "--yolo cannot be used with -a")
+        for name, others in _EXCLUDES.items():
+            for other in others:
+                if name in self._typed and other in self._typed:
+                    self._refuse(self._typed[name], f"{self._typed[name]} cannot be used with {self._typed[other]}")
         self.dedicated.sort(key=lambda layer: layer.data == _SETS["yolo"])
+
+
+def _is_next_flag(args: list[str], flag: str, value: str) -> bool:
+    return value.startswith("-") and value != "-" and (flag, value) in pairwise(args)
+
+
+def _merged(lower: Any, upper: Any) -> Any:
+    if not isinstance(lower, dict) or not isinstance(upper, dict):
+        return upper
+    return lower | {name: _merged(lower.get(name, MISSING), value) for name, value in upper.items()}
 
 
 def _value(text: str) -> Any:
@@ -147,6 +183,6 @@ def _not_for_overrides(root: Spec, key: Key, value: Any) -> Key | None:
     if report.unknown:
         return report.unknown[0]
     for leaf, _ in keys.leaves(value, key):
-        if any(spec.get("cli") is False for spec in root.trail(leaf)):
+        if not root.knows(leaf) or any(spec.get("cli") is False for spec in root.trail(leaf)):
             return leaf
     return None

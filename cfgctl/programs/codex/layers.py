@@ -40,13 +40,14 @@ def load(env: Env) -> Stack:
         if keys.dig(user.data, ("profiles", launch.profile)) is not MISSING:
             message = f"--profile {launch.profile} is refused while [profiles.{launch.profile}] is in this file"
             stack.findings.append(Finding("fatal", "conflict", user.origin(("profiles", launch.profile)), message))
-    above = [launch.overrides] if launch.overrides.data else []
+    above = launch.session
     if env.platform != "win32":
         above.append(system["managed"])
     # Root markers and trust come from every layer but the project's own, which can never trust itself.
     stack.layers = below + above
     alone = {layer: reading.prepare(stack, layer) for layer in stack.layers if layer.state != "disabled"}
     stack.facts.update(launch=launch.given, trusting="trust" in launch.given)
+    startup.check_project_search(stack)
     projects = _project_layers(stack)
     alone |= {layer: reading.prepare(stack, layer) for layer in projects if layer.state != "disabled"}
     stack.layers = below + projects + above
@@ -107,6 +108,7 @@ def _settle(stack: Stack, alone: dict[Layer, list[Fault]], launch: Launch, limit
         meaning.add_defaults(stack)
     requirements.limit_values()
     meaning.imply_features(stack)
+    startup.check_features(stack)
     for finding in stack.findings:
         if finding.fatal:
             finding.cost = "Codex does not start"

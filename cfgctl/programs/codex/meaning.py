@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from cfgctl import keys
 from cfgctl.core.catalog import pattern_key
 from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
 from cfgctl.model import MISSING, Key
-from cfgctl.programs.codex import trust
-from cfgctl.programs.codex.startup import BUILT_IN_PERMISSIONS
+from cfgctl.programs.codex import permissions, trust
+from cfgctl.programs.codex.launch import APPROVE_FOR_ME
 
 SANDBOX, APPROVAL, PERMISSIONS = ("sandbox_mode",), ("approval_policy",), ("default_permissions",)
 WEB_SEARCH = ("web_search",)
 
 # With both spellings in the merged table, layers do not matter. For other aliases the current name wins.
 _ALIAS_WINS = ("connectors", "request_permissions", "memory_tool", "telepathy")
-_ALWAYS_ON = ("unified_exec", "daemon_updates")
 _DEFAULTS_BY_TRUST = {
     None: ("on-request", "read-only", "the project has no trust entry"),
     "trusted": ("on-request", "workspace-write", "the project is trusted"),
@@ -35,10 +33,23 @@ def resolve_aliases(stack: Stack) -> None:
     for name, server in stack.typed(("mcp_servers",), dict).items():
         if isinstance(server, dict):
             _timeouts_in_seconds(stack, ("mcp_servers", name), server)
-    for name in _ALWAYS_ON:
+    _drop_inert_switches(stack)
+
+
+def _drop_inert_switches(stack: Stack) -> None:
+    for name, value in list(stack.typed(("features",), dict).items()):
+        spec = stack.spec.find(("features", name))
+        if not spec or not spec.get("fixed"):
+            continue
+        key = ("features", name, spec.get("switch")) if isinstance(value, dict) else ("features", name)
+        why = "this feature cannot be turned off" if spec.row["default"] else "this feature cannot be turned on"
         for layer in stack.layers:
-            if layer.get(("features", name)) is False:
-                layer.withdraw(("features", name), "ignored", "this feature cannot be turned off", code="ignored-key")
+            if layer.get(key) is (not spec.row["default"]):
+                layer.withdraw(key, "ignored", why, code=None if spec.row["stage"] == "removed" else "ignored-key")
+            elif isinstance(layer.get(key), dict):
+                layer.withdraw(key, "shadowed", "a higher layer replaces this table")
+    if isinstance(stack.value(("tools", "web_search")), bool):
+        stack.withdraw(("tools", "web_search"), "ignored", "true or false has no effect here: set web_search")
 
 
 def _settle(stack: Stack, old: Key, new: Key, old_wins: bool) -> None:
@@ -65,42 +76,47 @@ def _timeouts_in_seconds(stack: Stack, server: Key, merged: dict[str, object]) -
                 layer.put((*server, name), float(value))
 
 
-def choose_sandbox(stack: Stack) -> None:
+def _profile_decides(stack: Stack) -> Layer | None:
     """Of sandbox_mode and default_permissions the higher layer decides; within one layer, default_permissions."""
     by_profile, by_mode = stack.winner(PERMISSIONS), stack.winner(SANDBOX)
-    if not by_profile:
-        return
-    if by_mode and stack.layers.index(by_mode) > stack.layers.index(by_profile):
-        stack.withdraw(PERMISSIONS, "shadowed", f"sandbox_mode in the {by_mode.name} layer decides")
-        return
-    stack.withdraw(SANDBOX, "shadowed", f"default_permissions in the {by_profile.name} layer decides")
-    express_as_sandbox(stack, by_profile)
+    if not by_profile or not by_mode or (by_profile.name, by_mode.source) == ("cli", APPROVE_FOR_ME):
+        return by_profile
+    return None if stack.layers.index(by_mode) > stack.layers.index(by_profile) else by_profile
 
 
-def express_as_sandbox(stack: Stack, layer: Layer) -> None:
-    name = layer.get(PERMISSIONS)
-    profiles = stack.typed(("permissions",), dict)
-    for _ in profiles:
-        profile = keys.typed(profiles, (str(name),), dict)
-        if "extends" not in profile or profile.get("filesystem"):
-            break
-        name = profile["extends"]
-    if str(name) in BUILT_IN_PERMISSIONS:
-        layer.put(SANDBOX, BUILT_IN_PERMISSIONS[name], written_as=layer.written(PERMISSIONS))
-    else:
+def chosen_sandbox(stack: Stack) -> tuple[Layer | None, Key, object]:
+    """The layer and key that decide the sandbox, and the mode. Changes nothing."""
+    if layer := _profile_decides(stack):
+        return layer, PERMISSIONS, permissions.as_sandbox(permissions.defined(stack), layer.get(PERMISSIONS))
+    return stack.winner(SANDBOX), SANDBOX, stack.value(SANDBOX, _by_trust(stack)[1])
+
+
+def choose_sandbox(stack: Stack) -> None:
+    layer, key, mode = chosen_sandbox(stack)
+    if not layer:
+        return
+    loser = SANDBOX if key == PERMISSIONS else PERMISSIONS
+    stack.withdraw(loser, "shadowed", f"{key[0]} in the {layer.name} layer decides")
+    if key == PERMISSIONS and mode:
+        layer.put(SANDBOX, mode, written_as=layer.written(PERMISSIONS))
+    elif key == PERMISSIONS:
         stack.notes[SANDBOX] = "A permission profile of your own decides, not a sandbox mode: see default_permissions."
 
 
-def add_defaults(stack: Stack) -> None:
+def _by_trust(stack: Stack) -> tuple[str, str, str]:
     approval, sandbox, why = _DEFAULTS_BY_TRUST[trust.active_level(stack)]
-    if stack.env.platform == "win32" and not stack.offers(("windows", "sandbox")):
-        sandbox = "read-only"
+    has_no_sandbox = stack.env.platform == "win32" and not stack.offers(("windows", "sandbox"))
+    return approval, "read-only" if has_no_sandbox else sandbox, why
+
+
+def add_defaults(stack: Stack) -> None:
+    approval, sandbox, why = _by_trust(stack)
     by_trust = Layer("default", data={"approval_policy": approval}, reason=why)
     if SANDBOX not in stack.notes:
         by_trust.put(SANDBOX, sandbox)
-    stack.layers.insert(0, by_trust)
     stack.fill_defaults()
     defaults = stack.layers[0]
+    stack.layers.insert(0, by_trust)  # lowest, so that a granular policy keeps its own defaults
     for name, value in stack.typed(("features",), dict).items():
         spec = stack.spec.find(("features", name)) if isinstance(value, dict) else None
         if spec and "switch" in spec.row:
@@ -127,11 +143,18 @@ def _default_web_search(stack: Stack, defaults: Layer) -> None:
 
 
 def imply_features(stack: Stack) -> None:
+    option, feature = ("features", "guardianv3", "shadow_enabled"), ("features", "guardianv3.shadow_enabled")
+    if (giver := stack.winner(option)) and not any(layer.name == "requirements" for layer, _ in stack.offers(feature)):
+        for other in stack.layers:
+            if other.name != "default":
+                other.withdraw(feature, "shadowed", "the option in [features.guardianv3] decides")
+        giver.put(feature, stack.value(option), written_as=giver.written(option))
     only, key = ("features", "code_mode_only"), ("features", "code_mode")
     layer = stack.winner(only)
     if isinstance(stack.value(key), dict):
         key = (*key, "enabled")
     if layer and stack.value(only) is True and stack.value(key) in (False, MISSING):
-        for other in stack.layers[1:]:
-            other.withdraw(key, "shadowed", "code_mode_only turns it on")
+        for other in stack.layers:
+            if other.name != "default":
+                other.withdraw(key, "shadowed", "code_mode_only turns it on")
         layer.put(key, True, written_as=layer.written(only))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from itertools import pairwise
 
 from cfgctl import keys
@@ -12,7 +13,7 @@ from cfgctl.core.layers import Layer
 from cfgctl.core.shapes import Fault, Report
 from cfgctl.core.stack import Stack
 from cfgctl.model import MISSING, Key
-from cfgctl.programs.codex import shape_rules
+from cfgctl.programs.codex import broker, shape_rules
 from cfgctl.programs.codex.shape_rules import ENVIRONMENT, ENVIRONMENT_LISTS
 
 _RENAMED_FIRST = (("agents", "max_threads"), ("memories", "no_memories_if_mcp_or_web_search"), ("tui", "whimsy"))
@@ -35,32 +36,66 @@ def prepare(stack: Stack, layer: Layer) -> list[Fault]:
         if layer.name not in spec.get("scopes", (layer.name,)):
             hint = "Set it in the user file, or in a profile."
             layer.withdraw(key, "ignored", "a project file may not set this key", hint, "ignored-key")
+    for key in broker.guarded_keys(stack, layer) if layer.name == "project" else ():
+        why = "a project file may not set this key while the credential broker is set up"
+        layer.withdraw(key, "ignored", why, code="ignored-key")
     if layer.withdrawn:
         report = layer.report = Report(layer.data, stack.spec)
     faults = [*report.faults, *shape_rules.faults(layer.data)]
     for fault in faults:
         if fault.key[0] == ENVIRONMENT and set(fault.key[1:2]) <= set(_CHECKED_IN_EVERY_LAYER):
             stack.findings.append(finding(layer, fault))
+    stack.findings += [finding(layer, fault) for fault in _out_of_place(layer)]
     faults += _rename_old_keys(stack, layer)
+    unparsed = [fault for fault in faults if not is_checked_later(layer, fault)]
     base = os.path.dirname(layer.path) if layer.path else stack.env.cwd
     for key, spec, value in report.marked:
         if not isinstance(value, str) or layer.get(key) is MISSING:
             continue
         if value in spec.get("value_aliases", ()):
             layer.put(key, spec.row["value_aliases"][value])
-        elif spec.get("path") and all(map(_is_checked_later, faults)):
-            layer.put(key, stack.env.absolute(stack.env.expand_home(value), base))
+        elif spec.get("path") and not unparsed:
+            layer.put(key, resolved(stack, value, base))
         elif spec.get("path") and not os.path.isabs(value):
-            stack.facts.setdefault("raw_paths", []).append((layer, key, faults[0]))
+            stack.facts.setdefault("raw_paths", []).append((layer, key, unparsed[0]))
+        elif spec.get("path"):
+            layer.put(key, resolved(stack, value, base))
     for key in report.unknown:
         layer.withdraw(key, "ignored", f"Codex {stack.program.catalog.release} does not know this key")
     return faults
 
 
-def _is_checked_later(fault: Fault) -> bool:
+def resolved(stack: Stack, path: str, base: str) -> str:
+    whole = stack.env.absolute(stack.env.expand_home(path), base)
+    return whole[1:] if whole.startswith("//") else whole
+
+
+def is_checked_later(layer: Layer, fault: Fault) -> bool:
     """These values pass Codex's types, and are refused only once the layers are merged."""
-    is_untrusted = fault.key == ("approval_policy",) and fault.text.endswith('"untrusted"')
+    value = keys.dig(layer.document.data, fault.key) if layer.document else layer.get(fault.key)
+    if fault.spec and "bits" in fault.spec.row:
+        return type(value) is int and 0 <= value < 2 ** fault.spec.row["bits"]
+    is_untrusted = fault.key == ("approval_policy",) and value == "untrusted"
     return is_untrusted or (fault.code == "removed-key" and len(fault.key) == 1)
+
+
+def _out_of_place(layer: Layer) -> Iterator[Fault]:
+    """What Codex refuses in one layer, whatever the others say."""
+    is_project = layer.name == "project"
+    if is_project and layer.get(("features", "use_xaa")) is True:
+        yield Fault("conflict", ("features", "use_xaa"), None, "cannot be turned on in a project file")
+    for key, server in keys.expand(("mcp_servers", "*"), layer.data):
+        if is_project and keys.dig(server, ("auth",)) == "ema_auth":
+            yield Fault("conflict", (*key, "auth"), None, 'cannot be "ema_auth" in a project file')
+        if not (names := keys.typed(server, ("http_headers_helper_env_vars",), list)):
+            continue
+        key = (*key, "http_headers_helper_env_vars")
+        if layer.name in ("project", "cli"):
+            yield Fault("conflict", key, None, "is taken only from the user's or the administrator's files")
+        elif "url" not in server or not os.path.isabs(str(server.get("http_headers_helper"))):
+            yield Fault("missing-key", key, None, "needs a url and an absolute http_headers_helper in the same file")
+        elif not all(isinstance(name, str) and name.isascii() and name.isidentifier() for name in names):
+            yield Fault("bad-value", key, None, "must hold names of environment variables")
 
 
 def _rename_old_keys(stack: Stack, layer: Layer) -> list[Fault]:
@@ -85,6 +120,7 @@ def reconcile(stack: Stack) -> None:
     layers = [layer for layer in stack.layers if layer.data]
     _spell_out_switches(stack, layers)
     _displace_filters(layers)
+    broker.evict_credentials(layers)
     for name in {name for layer in layers for name in keys.typed(layer.data, ("permissions",), dict)}:
         _fold_names(layers, ("permissions", name, "network", "domains"), strip=".")
 
@@ -100,7 +136,8 @@ def _spell_out_switches(stack: Stack, layers: list[Layer]) -> None:
     for key, switch in tables.items():
         for layer in layers:
             if isinstance(on := layer.get(key), bool):
-                layer.put(key, {switch: on})
+                layer.put(key, {})
+                layer.put((*key, switch), on, written_as=key)
 
 
 def _displace_filters(layers: list[Layer]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from cfgctl import keys
@@ -12,7 +12,7 @@ from cfgctl.core.layers import Layer
 from cfgctl.core.shapes import Fault, Report
 from cfgctl.core.stack import Stack
 from cfgctl.model import MISSING, Key, Table
-from cfgctl.programs.codex import reading, shape_rules
+from cfgctl.programs.codex import meaning, permissions, reading, server_limits, shape_rules
 from cfgctl.programs.codex.meaning import APPROVAL, PERMISSIONS, SANDBOX, WEB_SEARCH
 
 _FORCED = (
@@ -21,6 +21,25 @@ _FORCED = (
 )  # fmt: skip
 _WEB_SEARCH_FALLBACKS = ("cached", "indexed", "live", "disabled")
 _REVIEWER = ("approvals_reviewer",)
+_EXPORTERS = ("exporter", "trace_exporter", "metrics_exporter")
+_REPLACED_BY_MANAGED = {
+    "allowed_approval_policies": APPROVAL,
+    "allowed_approvals_reviewers": _REVIEWER,
+    "allowed_sandbox_modes": SANDBOX,
+}
+_EITHER_OR = (
+    (("features",), ("feature_requirements",)),
+    (("experimental_network",), ("network_proxy",)),
+    *(
+        ((table, new), (table, old))
+        for table in ("experimental_network", "network_proxy")
+        for new, old in (
+            ("domains", "allowed_domains"),
+            ("domains", "denied_domains"),
+            ("unix_sockets", "allow_unix_sockets"),
+        )
+    ),
+)
 
 
 class Requirements:
@@ -29,41 +48,65 @@ class Requirements:
         self.layer = layer
         self.data: Table = {}
         self._managed = next(iter(stack.named("managed")), None)
+        self._free_sandbox: tuple[Layer | None, Key, object] = None, SANDBOX, None
         written, layer.data = layer.data, {}
         if layer.document and layer.document.problem:
             layer.state, layer.reason = "broken", layer.document.problem.message
             stack.findings.append(unreadable("fatal", layer.name, layer.document))
         elif written:
             layer.report = Report(written, stack.program.catalog.spec(section="requirements"))
-            providers = {"model_providers": written.get("model_providers")}
-            faults = [*layer.report.faults, *shape_rules.faults(providers)]
+            faults = [
+                fault
+                for fault in layer.report.faults
+                if fault.code != "bad-value" or fault.key[1:] or not self._is_replaced(str(fault.key[0]))
+            ] or [*_conflicts(written), *server_limits.faults(written)]
             stack.findings += [reading.finding(layer, fault) for fault in faults]
             self.data = {} if faults else written
         profiles = keys.typed(self.data, ("permissions",), dict)
         stack.facts["requirements"] = self.data
         stack.facts["required_profiles"] = {name: held for name, held in profiles.items() if name != "filesystem"}
 
+    def _is_replaced(self, name: str) -> bool:
+        return name in _REPLACED_BY_MANAGED and self._from_managed(_REPLACED_BY_MANAGED[name]) is not MISSING
+
     def force_values(self) -> None:
         """What is set outright, and so counts when Codex checks that the configuration makes sense."""
         if not self.data:
             return
-        base = os.path.dirname(self.layer.path or "")
-        for key, value in keys.leaves({name: self.data[name] for name in _FORCED if name in self.data}):
+        self._free_sandbox = meaning.chosen_sandbox(self.stack)
+        wholes = [(("model_providers", name), held) for name, held in self.data.get("model_providers", {}).items()]
+        wholes += [(("otel", name), held) for name, held in self.data.get("otel", {}).items() if name in _EXPORTERS]
+        for key, value in wholes:
+            self._clear_around(key, value)
+        forced = {name: self.data[name] for name in (*_FORCED, "model_providers") if name in self.data}
+        for key, value in keys.leaves(forced):
             spec = self.stack.spec.find(key)
-            is_path = spec and spec.get("path")
-            self._force(key, self.stack.env.absolute(self.stack.env.expand_home(value), base) if is_path else value)
-        for name, provider in self.data.get("model_providers", {}).items():
-            self._force(("model_providers", name), provider)
+            if spec and spec.get("path"):
+                self._force(key, reading.resolved(self.stack, value, os.path.dirname(self.layer.path or "")))
+            elif spec and (value != {} or not self.stack.offers(key)):
+                self._force(key, value)
         self._limit_profiles()
+
+    def _clear_around(self, key: Key, required: Any) -> None:
+        """A table that is required whole keeps nothing else from the layers."""
+        for leaf, _ in keys.leaves(self.stack.value(key), key) if isinstance(required, dict) else ():
+            below = leaf[len(key) :]
+            missing = (size for size in range(1, len(below) + 1) if keys.dig(required, below[:size]) is MISSING)
+            extra = leaf[: len(key) + next(missing)] if keys.dig(required, below) is MISSING else None
+            spec = self.stack.spec.find(extra) if extra else None
+            if extra and spec and "default" in spec.row:
+                self._force(extra, spec.row["default"], key)
+            elif extra or (not below and isinstance(self.stack.value(key), str)):
+                self.stack.withdraw(extra or key, "forbidden", "requirements.toml sets it", code="forbidden-value")
 
     def limit_values(self) -> None:
         if not self.data and not (self._managed and self._managed.document and self._managed.document.data):
             return
         for table in ("features", "feature_requirements"):
-            for name, on in self.data.get(table, {}).items():
-                self._pin_feature(name, on, (table, name))
+            self._pin_features(table)
         self._limit_choice(APPROVAL, "allowed_approval_policies", lambda value: [value])
         self._limit_choice(_REVIEWER, "allowed_approvals_reviewers", lambda value: [value, "user"])
+        self._require_review()
         self._limit_sandbox()
         if "allowed_web_search_modes" in self.data:
             allowed = [*self.data["allowed_web_search_modes"], "disabled"]
@@ -72,6 +115,11 @@ class Requirements:
         backends = ("windows", "allowed_sandbox_implementations")
         if (allowed := keys.typed(self.data, backends, list)) and self.stack.offers(("windows", "sandbox")):
             self._limit(("windows", "sandbox"), allowed, allowed[0], self.layer, backends)
+        if keys.dig(self.data, ("windows", "allow_mxc")) is False and self.stack.value(("windows", "sandbox")) == "mxc":
+            self._fatal(("windows", "allow_mxc"), 'is false while windows.sandbox is "mxc"')
+        if "gateway" in self.data:
+            self.stack.notes["model_provider",] = "requirements.toml names a gateway, which cfgctl does not follow."
+        self._credit_sandbox()
         self._limit_servers()
         self._check_provider_and_login()
 
@@ -81,20 +129,47 @@ class Requirements:
     def _force(
         self, key: Key, value: Any, written_as: Key | None = None, why: str = "requirements.toml sets it"
     ) -> None:
+        spec = self.stack.spec.find(key)
+        is_change = not keys.same(self.stack.value(key, spec.get("default") if spec else MISSING), value)
         for layer in self.stack.layers:
             if layer.name != "default" and not keys.same(layer.get(key), value):
                 layer.withdraw(key, "forbidden", why, code="forbidden-value")
-        spec = self.stack.spec.find(key)
-        if not keys.same(self.stack.value(key, spec.get("default") if spec else MISSING), value):
+        if is_change:
             self.layer.put(key, value, written_as)
 
-    def _pin_feature(self, name: str, on: bool, written_as: Key) -> None:
-        spec = self.stack.spec.find(("features", name))
-        if spec:
-            key: Key = ("features", spec.get("alias_of", name).removeprefix("features."))
-            if isinstance(self.stack.value(key), dict):
-                key = (*key, spec.row["switch"])
-            self._force(key, on, written_as, "requirements.toml pins this feature")
+    def _pin_features(self, table: str) -> None:
+        pins: dict[str, tuple[bool, str]] = {}
+        # Of two names for one feature, the later in the alphabet wins.
+        for written, on in sorted(self.data.get(table, {}).items()):
+            name = "guardian_approval" if written == "auto_review" else written
+            spec = self.stack.spec.find(("features", name))
+            if spec and bool in spec.types:
+                pins[spec.get("alias_of", name).removeprefix("features.")] = on, written
+        for name, (on, written) in pins.items():
+            if name == "code_mode" and self.stack.value(("features", "code_mode_only")) is True:
+                if not on and pins.get("code_mode_only", (True,))[0]:
+                    self._fatal((table, written), "is false while features.code_mode_only, which needs it, is on")
+                elif on and pins.get("code_mode_only", (True,))[0]:
+                    continue
+            self._force_feature(name, on, (table, written), "requirements.toml pins this feature")
+
+    def _force_feature(self, name: str, on: bool, written_as: Key, why: str) -> None:
+        key: Key = ("features", name)
+        spec = self.stack.spec.find(key)
+        if spec and "switch" in spec.row and isinstance(self.stack.value(key), dict):
+            key = (*key, spec.row["switch"])
+        self._force(key, on, written_as, why)
+
+    def _require_review(self) -> None:
+        reviewers = "allowed_approvals_reviewers"
+        if "user" not in self.data.get(reviewers, ["user"]) and not self._is_replaced(reviewers):
+            self._force_feature("guardianv2", False, (reviewers,), "requirements.toml requires automatic review")
+        listed = ("auto_review", "required_on_models")
+        if self.stack.value(("model",)) in keys.typed(self.data, listed, list):
+            why = "requirements.toml requires automatic review for this model"
+            self._force(_REVIEWER, "auto_review", listed, why)
+            if self.stack.value(SANDBOX) == permissions.FULL_ACCESS:
+                self._force(SANDBOX, "workspace-write", listed, why)
 
     def _limit(self, key: Key, allowed: list[Any], fallback: Any, by: Layer, written_as: Key) -> None:
         is_allowed = self._normal(key, self.stack.value(key)) in allowed
@@ -131,7 +206,12 @@ class Requirements:
             self._limit(key, allowed, allowed[0], self.layer, (name,))
 
     def _limit_sandbox(self) -> None:
-        wanted = self.stack.value(SANDBOX)
+        profile = self.stack.value(PERMISSIONS)
+        is_profile = profile is not MISSING
+        wanted = (
+            permissions.reach(permissions.defined(self.stack), profile) if is_profile else self.stack.value(SANDBOX)
+        )
+        asker = self.stack.origin(PERMISSIONS if is_profile else SANDBOX)
         written_as: Key = ("allowed_sandbox_modes",)
         for key, remote in keys.expand(("remote_sandbox_config", "*"), self.data):
             if _is_this_host(remote["hostname_patterns"]):
@@ -142,20 +222,40 @@ class Requirements:
             allowed, by = ["read-only", managed], self._managed
         if allowed is not MISSING and "read-only" not in allowed:
             self._fatal(written_as, 'must include "read-only"')
-        elif allowed is not MISSING and wanted is not MISSING:
-            self._limit(SANDBOX, allowed, "read-only", by, written_as)
+            return
         deny_read = ("permissions", "filesystem", "deny_read")
-        if keys.typed(self.data, deny_read, list) and self.stack.value(SANDBOX) == "danger-full-access":
-            self._limit(SANDBOX, ["read-only", "workspace-write"], "read-only", self.layer, deny_read)
-        if wanted == "danger-full-access" != self.stack.value(SANDBOX) and self.stack.value(APPROVAL) == "never":
+        is_unconfined = wanted == permissions.FULL_ACCESS == self.stack.value(SANDBOX)
+        if is_unconfined and keys.typed(self.data, deny_read, list) and (allowed is MISSING or wanted in allowed):
+            allowed, by, written_as = ["read-only", "workspace-write"], self.layer, deny_read
+        if allowed is MISSING or (wanted in allowed and self.stack.value(SANDBOX) is MISSING):
+            return
+        self._limit(SANDBOX, allowed, "read-only", by, written_as)
+        if wanted in allowed:
+            return
+        self.stack.notes.pop(SANDBOX, None)
+        why = f"{os.path.basename(by.path or '')} does not allow {wanted}"
+        self.stack.withdraw(
+            PERMISSIONS, "forbidden", why, code="forbidden-value" if self._free_sandbox[2] is None else None
+        )
+        if asker and wanted == permissions.FULL_ACCESS and self.stack.value(APPROVAL) == "never":
             message = 'full access is not allowed, and approval_policy = "never" leaves no way to ask instead'
             hint = "Choose an allowed sandbox_mode, or another approval_policy."
-            origin = next(
-                gone.origin for layer in self.stack.layers[::-1] for gone in layer.withdrawn if gone.key == SANDBOX
-            )
-            self.stack.findings.append(
-                Finding("fatal", "forbidden-value", origin, message, hint, related=self.stack.origin(SANDBOX))
-            )
+            related = self.stack.origin(SANDBOX)
+            self.stack.findings.append(Finding("fatal", "forbidden-value", asker, message, hint, related=related))
+
+    def _credit_sandbox(self) -> None:
+        """The sandbox mode is this file's exactly when it would be another without the file."""
+        giver, key, free = self._free_sandbox
+        mode, winner = self.stack.value(SANDBOX), self.stack.winner(SANDBOX)
+        if "allowed_permission_profiles" not in self.data or mode is MISSING or winner is self._managed:
+            return
+        if mode != free and winner is not self.layer:
+            self.layer.put(SANDBOX, mode, ("allowed_permission_profiles",))
+        elif mode == free and winner is self.layer:
+            self.layer.take(SANDBOX)
+            if giver:
+                giver.withdrawn = [gone for gone in giver.withdrawn if gone.key != SANDBOX]
+                giver.put(SANDBOX, mode, key)
 
     def _limit_profiles(self) -> None:
         table = self.data.get("allowed_permission_profiles")
@@ -163,6 +263,9 @@ class Requirements:
             if "default_permissions" in self.data:
                 self._fatal(PERMISSIONS, "needs allowed_permission_profiles")
             return
+        for name in table.keys() - permissions.BUILT_IN.keys() - permissions.defined(self.stack).keys():
+            if not self.stack.env.isolated:
+                self._fatal(("allowed_permission_profiles", name), "names a permission profile that is not defined")
         allowed = [name for name, on in table.items() if on]
         both = ":workspace" in allowed and ":read-only" in allowed
         default = self.data.get("default_permissions", ":workspace" if both else None)
@@ -176,12 +279,15 @@ class Requirements:
         self._limit(PERMISSIONS, allowed, default, self.layer, written_as)
 
     def _limit_servers(self) -> None:
-        if "mcp_servers" not in self.data:
+        if "mcp_servers" not in self.data or not self.stack.loads:
             return
         for name, server in self.stack.typed(("mcp_servers",), dict).items():
             identity = keys.typed(self.data, ("mcp_servers", name, "identity"), dict)
-            is_plain = all(isinstance(value, str) for value in identity.values())
-            if is_plain and not any(keys.dig(server, (kind,)) == value for kind, value in identity.items()):
+            is_allowed = server_limits.allows(identity, server)
+            if is_allowed is None:
+                note = "cfgctl cannot run the expression that requirements.toml holds this server to."
+                self.stack.notes["mcp_servers", name, "enabled"] = note
+            elif not is_allowed:
                 why = "requirements.toml does not list this server with this command or url"
                 self._force(("mcp_servers", name, "enabled"), False, ("mcp_servers", name), why)
 
@@ -192,6 +298,13 @@ class Requirements:
                 self._fatal(("allowed_model_providers",), f"lists {keys.string(name)}, which this file does not define")
             self._require("model_provider", providers, "allowed_model_providers")
         methods = self.data.get("allowed_login_methods")
+        workspaces, forced = (
+            self.data.get("allowed_chatgpt_workspaces"),
+            self.stack.value(("forced_chatgpt_workspace_id",)),
+        )
+        wanted = [forced] if isinstance(forced, str) else forced if isinstance(forced, list) and forced else workspaces
+        if workspaces is not None and not any(name in workspaces for name in wanted or ()):
+            methods = [method for method in (["api"] if methods is None else methods) if method != "chatgpt"]
         if methods == []:
             self._fatal(("allowed_login_methods",), "leaves no way to sign in")
         elif methods and self.stack.offers(("forced_login_method",)):
@@ -203,6 +316,15 @@ class Requirements:
             message = f"{name} is not one that {listed_in} allows"
             here, there = (origin, limit) if origin.layer != "default" else (limit, None)
             self.stack.findings.append(Finding("fatal", "forbidden-value", here, message, related=there))
+
+
+def _conflicts(written: Table) -> Iterator[Fault]:
+    yield from shape_rules.faults({name: written[name] for name in ("model_providers", "hooks") if name in written})
+    for one, other in _EITHER_OR:
+        if keys.dig(written, one) is not MISSING and keys.dig(written, other) is not MISSING:
+            yield Fault("conflict", other, None, f"cannot be in the same file as {one[-1]}")
+    for name in {"credentials", "network"} & set(written.get("permissions", ())):
+        yield Fault("conflict", ("permissions", name), None, "is a reserved name; give the profile another")
 
 
 def _is_this_host(patterns: list[str]) -> bool:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from typing import Any
 
 from cfgctl import keys
 from cfgctl.core.shapes import Fault, listing
 from cfgctl.model import Key, Table
+from cfgctl.programs.codex import key_bindings
 
 RESERVED_PROVIDERS = ("openai", "ollama", "lmstudio")
 BEDROCK_PROVIDERS = ("amazon-bedrock", "amazon-bedrock-runtime")
+# Built-in providers that can be adjusted, and the keys that each takes.
+ADJUSTABLE_PROVIDERS = {
+    **dict.fromkeys(BEDROCK_PROVIDERS, ("base_url", "auth", "http_headers", "aws")),
+    "gcp": ("base_url", "auth", "http_headers", "project_id", "location", "credential_file"),
+}
 ENVIRONMENT = "shell_environment_policy"
 ENVIRONMENT_LISTS = ("exclude", "include_only")
 
@@ -19,15 +23,14 @@ _ONLY_WITH = {
     "command": ("args", "env", "env_vars", "cwd"),
     "url": (
         "bearer_token_env_var", "http_headers", "env_http_headers", "http_headers_helper", "oauth", "oauth_resource",
-        "auth", "http_headers_helper_env_vars",
+        "auth",
     ),
 }  # fmt: skip
-_MODIFIERS = r"(?:(?:ctrl|control|alt|option|shift|cmd|command|super|meta)-)*"
-_NAMED_KEYS = (
-    "enter|return|tab|backspace|esc|escape|delete|del|insert|up|down|left|right|home|end|space|spacebar|minus|leader"
-    "|page-?up|page-?down|pgup|pgdn|f(?:[1-9]|1[0-9]|2[0-4])"
-)
-_STROKE = f"{_MODIFIERS}(?:{_NAMED_KEYS}|[!-,.-~])"
+_PROVIDER_DEFAULTS = {
+    "name": "", "wire_api": "responses", "requires_openai_auth": False, "supports_websockets": False,
+    "supports_standalone_web_search": False,
+}  # fmt: skip
+_LONGEST_TIMEOUT = 2**64
 
 
 def faults(data: Table) -> Iterator[Fault]:
@@ -41,6 +44,10 @@ def faults(data: Table) -> Iterator[Fault]:
         yield Fault("bad-value", ("forced_chatgpt_workspace_id",), None, "cannot be a comma list; write a TOML list")
     if "tui" in data:
         yield from _interface(data)
+    if "hooks" in data:
+        for key, _ in keys.expand(("hooks", "*", "*", "hooks", "*", "command_windows"), data):
+            yield from _both_spellings(data, key, "commandWindows")
+    yield from _guardian(keys.typed(data, ("features", "guardianv2"), dict))
     for key, _ in keys.expand(("ghost_snapshot", "ignore_untracked_files_over_bytes"), data):
         yield from _both_spellings(data, key, "ignore_large_untracked_files")
     for key, _ in keys.expand(("ghost_snapshot", "large_untracked_dir_warning_threshold"), data):
@@ -69,28 +76,85 @@ def _server(key: Key, server: Table) -> Iterator[Fault]:
             if name in server:
                 yield Clash((*key, name), (*key, has), f"goes only with {lacks}, and this server has {has}")
     oauth = keys.typed(server, ("oauth",), dict)
-    if "client_secret" in oauth and "client_id" not in oauth:
+    if "client_secret" in oauth and not str(oauth.get("client_id", "")).strip():
         yield Fault("missing-key", (*key, "oauth"), None, "needs client_id beside client_secret")
-    if "http_headers_helper_env_vars" in server and not str(server.get("http_headers_helper")).startswith("/"):
-        yield Fault("missing-key", key, None, "needs an absolute http_headers_helper for http_headers_helper_env_vars")
+    for name in ("token_endpoint_auth_method", "authorization_server_issuer"):
+        if name in oauth and server.get("auth") != "ema_auth":
+            yield Fault("missing-key", (*key, "oauth", name), None, 'needs auth = "ema_auth" in the server')
+    if "token_endpoint_auth_method" in oauth and "client_secret" not in oauth:
+        yield Fault("missing-key", (*key, "oauth"), None, "needs client_secret beside token_endpoint_auth_method")
+    if "http_headers_helper" in server and server.get("environment_id", "local") != "local":
+        yield Clash((*key, "http_headers_helper"), (*key, "environment_id"), "is only for local servers")
+    for name in ("startup_timeout_sec", "tool_timeout_sec"):
+        if isinstance(server.get(name), float) and server[name] >= _LONGEST_TIMEOUT:
+            yield Fault("bad-value", (*key, name), None, "is too long a time")
+
+
+def adjustments(key: Key, provider: Table) -> Iterator[Fault]:
+    taken = ADJUSTABLE_PROVIDERS[str(key[1])]
+    for name, value in provider.items():
+        if name not in taken and not keys.same(value, _PROVIDER_DEFAULTS.get(name)):
+            yield Fault(
+                "conflict", (*key, name), None, f"cannot be changed: this provider takes only {', '.join(taken)}"
+            )
+
+
+def _aws(key: Key, provider: Table) -> Iterator[Fault]:
+    aws = keys.typed(provider, ("aws",), dict)
+    if key[1] not in BEDROCK_PROVIDERS:
+        yield Fault("conflict", (*key, "aws"), None, f"is only for {listing(list(BEDROCK_PROVIDERS), 'and')}")
+    if "auth" in provider:
+        yield Clash((*key, "aws"), (*key, "auth"), "cannot be set together with auth")
+    if "credential_export" in aws and "profile" in aws:
+        yield Clash((*key, "aws", "profile"), (*key, "aws", "credential_export"), "cannot go with credential_export")
+    if keys.typed(aws, ("auth_refresh",), dict).get("command", "aws") != "aws":
+        yield Fault("bad-value", (*key, "aws", "auth_refresh", "command"), None, 'must be "aws"')
+
+
+def _is_private_url(url: str) -> bool:
+    from urllib.parse import urlsplit
+
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    host = parts.hostname or ""
+    is_loopback = host in ("localhost", "::1") or host.startswith("127.")
+    is_private = parts.scheme == "https" or (parts.scheme == "http" and is_loopback)
+    return bool(host) and is_private and "@" not in parts.netloc and "#" not in url
 
 
 def _provider(key: Key, provider: Table) -> Iterator[Fault]:
     if key[1] in RESERVED_PROVIDERS:
-        yield Fault(
-            "conflict", key, None, f"redefines a built-in provider; name yours otherwise, such as {key[1]}-custom"
-        )
-    elif key[1] not in BEDROCK_PROVIDERS:
-        if not str(provider.get("name", "")).strip():
-            yield Fault("missing-key", key, None, "needs a name")
-        if "aws" in provider:
-            yield Fault("conflict", (*key, "aws"), None, f"is only for {listing(list(BEDROCK_PROVIDERS), 'and')}")
+        text = f"redefines a built-in provider; name yours otherwise, such as {key[1]}-custom"
+        yield Fault("conflict", key, None, text)
+    elif key[1] not in ADJUSTABLE_PROVIDERS and not str(provider.get("name", "")).strip():
+        yield Fault("missing-key", key, None, "needs a name")
+    if "aws" in provider:
+        yield from _aws(key, provider)
+    if isinstance(provider.get("usage_url"), str) and not _is_private_url(provider["usage_url"]):
+        yield Fault("bad-value", (*key, "usage_url"), None, "must be an https URL without a user name or a fragment")
     if "auth" in provider:
         for name in ("env_key", "experimental_bearer_token", "requires_openai_auth"):
             if provider.get(name, False) is not False:
                 yield Clash((*key, name), (*key, "auth"), "cannot be set together with auth")
     if "gateway_oauth" in provider and "base_url" not in provider:
         yield Fault("missing-key", key, None, "needs base_url for gateway_oauth")
+    if isinstance(gateway := provider.get("gateway_oauth"), dict):
+        can_sign_in = {"authorization_url", "token_url", "client_id"} <= set(gateway)
+        if not can_sign_in and "credential_export" not in gateway:
+            text = "needs credential_export, or authorization_url, token_url and client_id"
+            yield Fault("missing-key", (*key, "gateway_oauth"), None, text)
+
+
+def _guardian(options: Table) -> Iterator[Fault]:
+    key = ("features", "guardianv2")
+    if type(threshold := options.get("review_threshold")) in (int, float) and not 0 <= options["review_threshold"] <= 1:
+        yield Fault("bad-value", (*key, "review_threshold"), None, f"must be from 0 to 1, not {threshold}")
+    for kind in ("message", "tool") if "transcript" in options else ():
+        part, whole = f"max_{kind}_entry_tokens", f"max_{kind}_transcript_tokens"
+        if 0 < keys.typed(options, ("transcript", whole), int) < keys.typed(options, ("transcript", part), int):
+            yield Clash((*key, "transcript", part), (*key, "transcript", whole), f"must not exceed {whole}")
 
 
 def environment(data: Table) -> Iterator[Fault]:
@@ -107,13 +171,9 @@ def environment(data: Table) -> Iterator[Fault]:
 
 
 def _interface(data: Table) -> Iterator[Fault]:
-    for key, _ in keys.expand(("tui", "presets", "*"), data):
-        if key[-1] not in tuple("0123456789"):
-            yield Fault("bad-value", key, None, "must be named by a single digit")
     for key, bound in keys.expand(("tui", "keymap", "*", "*"), data):
-        bindings: list[Any] = bound if isinstance(bound, list) else [bound]
-        for binding in bindings:
-            if isinstance(binding, str) and not re.fullmatch(rf"\s*{_STROKE}(?:\s+{_STROKE})?\s*", binding.lower()):
+        for binding in bound if isinstance(bound, list) else [bound]:
+            if isinstance(binding, str) and not key_bindings.canonical(binding):
                 yield Fault("bad-value", key, None, 'must be a key binding such as "ctrl-x" or "shift-enter"')
 
 

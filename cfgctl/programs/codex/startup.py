@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 
 from cfgctl import keys
@@ -10,17 +11,21 @@ from cfgctl.core.findings import Finding
 from cfgctl.core.layers import Layer
 from cfgctl.core.shapes import Fault, Report
 from cfgctl.core.stack import Stack
-from cfgctl.model import MISSING, Key, Table
-from cfgctl.programs.codex import reading, shape_rules
-from cfgctl.programs.codex.shape_rules import BEDROCK_PROVIDERS, RESERVED_PROVIDERS, Clash
+from cfgctl.model import Table
+from cfgctl.programs.codex import feature_rules, permissions, reading, shape_rules
+from cfgctl.programs.codex.shape_rules import ADJUSTABLE_PROVIDERS, RESERVED_PROVIDERS, Clash
 
-BUILT_IN_PERMISSIONS = {
-    ":read-only": "read-only",
-    ":workspace": "workspace-write",
-    ":danger-full-access": "danger-full-access",
-}
-_BEDROCK_KEYS = ("base_url", "auth", "http_headers", "aws")
 _MUST_EXIST = {"model_instructions_file": True, "experimental_compact_prompt_file": True, "model_catalog_json": False}
+
+
+def check_project_search(stack: Stack) -> None:
+    """Codex needs these to find the project files, so no project file can hide a fault in them."""
+    needed = ("projects", "project_root_markers")
+    if any(fault.key[0] in needed for layer in stack.layers if layer.report for fault in layer.report.faults):
+        for fault in Report(
+            {name: stack.value((name,)) for name in needed if stack.offers((name,))}, stack.spec
+        ).faults:
+            _report(stack, fault)
 
 
 def check_shapes(stack: Stack, alone: dict[Layer, list[Fault]]) -> None:
@@ -46,8 +51,13 @@ def check_shapes(stack: Stack, alone: dict[Layer, list[Fault]]) -> None:
 
 def check_strictly(stack: Stack, alone: dict[Layer, list[Fault]]) -> None:
     for layer, faults in alone.items():
-        unknown = [*(layer.report.unknown if layer.report else ())]
-        if layer.document and keys.dig(layer.document.data, ("tui", "whimsy")) is not MISSING:
+        # Here Codex reads a project's file whole, with the keys that it then drops.
+        written = layer.document.data if layer.document else layer.data
+        report = Report(written, stack.spec) if layer.name == "project" else layer.report
+        if report and layer.name == "project":
+            faults = [*report.faults, *shape_rules.faults(written), *(f for f in faults if f.code == "conflict")]
+        unknown = [*(report.unknown if report else ())]
+        if layer.report and any(key == ("tui", "whimsy") for key, _, _ in layer.report.marked):
             unknown.append(("tui", "whimsy"))
         for key in unknown:
             parent = stack.spec.find(key[:-1])
@@ -55,15 +65,23 @@ def check_strictly(stack: Stack, alone: dict[Layer, list[Fault]]) -> None:
                 fault = Fault("unknown-key", key, None, "is unknown, which --strict-config refuses")
                 stack.findings.append(reading.finding(layer, fault))
         if layer.document and stack.loads:
-            for fault in faults:
+            for fault in {fault.key: fault for fault in faults if not reading.is_checked_later(layer, fault)}.values():
                 fault.text += "; with --strict-config each file must be valid alone"
                 stack.findings.append(reading.finding(layer, fault))
 
 
 def check_meaning(stack: Stack) -> None:
     merged = stack.value((), {})
-    for fault in (*_providers(merged), *_permissions(stack, merged), *_files(stack, merged), *_others(merged)):
+    for fault in (*_providers(merged), *permissions.faults(stack, merged), *_files(stack, merged), *_others(merged)):
         _report(stack, fault)
+
+
+def check_features(stack: Stack) -> None:
+    """After requirements, which can turn a feature on or off."""
+    if stack.loads:
+        features = {name: stack.value(("features", name), None) for name in feature_rules.FEATURES}
+        for fault in feature_rules.faults(features):
+            _report(stack, fault)
 
 
 def _report(stack: Stack, fault: Fault) -> None:
@@ -90,33 +108,11 @@ def _may_be_defined_elsewhere(fault: Fault, layer: str) -> bool:
 def _providers(merged: Table) -> Iterator[Fault]:
     defined = keys.typed(merged, ("model_providers",), dict)
     chosen = merged.get("model_provider")
-    if isinstance(chosen, str) and chosen not in (*RESERVED_PROVIDERS, *BEDROCK_PROVIDERS, *defined):
+    if isinstance(chosen, str) and chosen not in (*RESERVED_PROVIDERS, *ADJUSTABLE_PROVIDERS, *defined):
         text = f"names a provider that no [{keys.dotted(('model_providers', chosen))}] table defines"
         yield Fault("undefined-name", ("model_provider",), None, text)
-    for provider in BEDROCK_PROVIDERS:
-        for name, value in keys.typed(defined, (provider,), dict).items():
-            if name not in _BEDROCK_KEYS and value not in ("", False, "responses"):
-                text = f"cannot be changed: this provider takes only {', '.join(_BEDROCK_KEYS)}"
-                yield Fault("conflict", ("model_providers", provider, name), None, text)
-
-
-def _permissions(stack: Stack, merged: Table) -> Iterator[Fault]:
-    profiles = keys.typed(merged, ("permissions",), dict) | stack.facts.get("required_profiles", {})
-    for name in profiles:
-        if name.startswith(":"):
-            yield Fault("bad-value", ("permissions", name), None, "starts with a colon, which marks built-in profiles")
-    if merged.get("permissions") and not {"default_permissions", "sandbox_mode"} & set(merged):
-        yield Fault("missing-key", ("permissions",), None, "needs default_permissions or sandbox_mode beside it")
-    key: Key = ("default_permissions",)
-    seen: set[str] = set()
-    name = merged.get("default_permissions")
-    while isinstance(name, str) and name not in BUILT_IN_PERMISSIONS:
-        if name in seen or name not in profiles:
-            text = "leads round in a circle" if name in seen else "names a permission profile that is not defined"
-            yield Fault("conflict" if name in seen else "undefined-name", key, None, text)
-            return
-        seen.add(name)
-        key, name = ("permissions", name, "extends"), keys.dig(profiles, (name, "extends"))
+    for name in ADJUSTABLE_PROVIDERS:
+        yield from shape_rules.adjustments(("model_providers", name), keys.typed(defined, (name,), dict))
 
 
 def _files(stack: Stack, merged: Table) -> Iterator[Fault]:
@@ -129,13 +125,36 @@ def _files(stack: Stack, merged: Table) -> Iterator[Fault]:
             yield Fault("missing-file", (name,), None, f"names a file that does not exist: {path}")
         elif needs_text and not env.text(path).strip():
             yield Fault("missing-file", (name,), None, f"names a file that is blank or unreadable: {path}")
+        elif not needs_text and not _lists_models(env.text(path)):
+            yield Fault("bad-value", (name,), None, f"names a file that is not JSON with a list of models: {path}")
+
+
+def _lists_models(text: str) -> bool:
+    try:
+        return bool(keys.typed(json.loads(text), ("models",), list))
+    except (ValueError, RecursionError):
+        return False
 
 
 def _others(merged: Table) -> Iterator[Fault]:
-    budget = keys.dig(merged, ("features", "rollout_budget"))
-    options = budget if isinstance(budget, dict) else {"enabled": budget}
-    if options.get("enabled") is True and not {"limit_tokens", "limit_budget"} & set(options):
-        yield Fault("missing-key", ("features", "rollout_budget"), None, "needs limit_tokens or limit_budget")
+    for key, preset in keys.expand(("tui", "presets", "*"), merged):
+        if key[-1] not in tuple("0123456789"):
+            yield Fault("bad-value", key, None, "must be named by a single digit")
+        elif not str(keys.dig(preset, ("input",))).strip():
+            yield Fault("bad-value", (*key, "input"), None, "must not be blank")
+    for name in keys.typed(merged, ("responses_api_metadata",), dict):
+        if not keys.is_bare(name.replace(".", "_")) or not name[0].isalpha() or len(name) > 64:
+            yield Fault(
+                "bad-value", ("responses_api_metadata", name), None, "must be named by a short ASCII identifier"
+            )
+    key = ("mcp_enterprise_managed_auth", "idp")
+    provider = keys.typed(merged, key, dict)
+    if "token_endpoint_auth_method" in provider and "client_secret" not in provider:
+        yield Fault("missing-key", key, None, "needs client_secret beside token_endpoint_auth_method")
+    elif not str(provider.get("client_secret")).strip():
+        yield Fault("bad-value", (*key, "client_secret"), None, "must not be blank")
+    if keys.typed(merged, ("thread_unload_delay_secs",), int) >= 2**63 - 1:
+        yield Fault("bad-value", ("thread_unload_delay_secs",), None, "is too long a time")
     windows = keys.typed(merged, ("windows",), dict)
     if windows.get("sandbox") == "mxc" and windows.get("allow_mxc") is False:
         yield Clash(("windows", "allow_mxc"), ("windows", "sandbox"), 'cannot be false while sandbox is "mxc"')

@@ -1,0 +1,241 @@
+"""Cases in which Codex does something that is easy to get wrong, and what it does."""
+
+import shlex
+
+from cfgctl.model import MISSING
+from tests.codex_scenario import MANAGED, PROFILE, PROJECT, REQUIREMENTS, SYSTEM, USER, Scenario
+
+_FILES = {
+    "system": SYSTEM,
+    "user": USER,
+    "profile": PROFILE,
+    "project": PROJECT,
+    "managed": MANAGED,
+    "limits": REQUIREMENTS,
+}
+_UNSET = MISSING, None
+_TWO_PROFILES = 'allowed_permission_profiles = {":read-only" = true, ":workspace" = true}'
+_SERVER = 'mcp_servers.a = {command = "no-such-program", args = ["one"]}'
+_ODD_FOLDER = "my répo"
+
+
+def case(args="", **texts):
+    """In a text, "; " ends a line. A project is trusted."""
+    files = {_FILES[name]: text.replace("; ", "\n") + "\n" for name, text in texts.items()}
+    if PROJECT in files:
+        files[SYSTEM] = files.get(SYSTEM, "") + 'projects."$ROOT/repo".trust_level = "trusted"\n'
+    return Scenario(files, shlex.split(args))
+
+
+def own_profile(rest):
+    return f'default_permissions = "a"; permissions.a.{rest}'
+
+
+FATAL = {
+    "--approve-for-me with -s": case("--approve-for-me -s workspace-write"),
+    "--approve-for-me with -a": case("--approve-for-me -a on-request"),
+    "--approve-for-me with --yolo": case("--approve-for-me --yolo"),
+    "a flag in a value's place": case("-m --search"),
+    "a value for a switch": case("--yolo=1"),
+    "-c below a scalar": case("-c model.x=1 -c model=y"),
+    "-c with an unknown key in a silent table": case("-c hooks.no_such_key=1"),
+    "strict reads a project's dropped keys": case("--strict-config", project="notify = 1"),
+    "strict refuses tui.whimsy in -c": case("--strict-config -c tui.whimsy=true"),
+    "a type fault leaves paths raw": case("-c agents.max_threads=1", user='agents.max_threads = -1; log_dir = "x"'),
+    "a project cannot hide a bad trust entry": case(
+        user='projects.a.trust_level = "x"', project='projects.a.trust_level = "trusted"'
+    ),
+    "use_xaa in a project": case(project="features.use_xaa = true"),
+    "an enterprise server in a project": case(project='mcp_servers.a = {url = "a.invalid", auth = "ema_auth"}'),
+    "helper variables in -c": case(
+        """-c 'mcp_servers.a.http_headers_helper_env_vars=["A"]'""",
+        user='mcp_servers.a = {url = "a.invalid", http_headers_helper = "/no/such"}',
+    ),
+    "an issuer without ema_auth": case(
+        user='mcp_servers.a = {url = "a.invalid", oauth.authorization_server_issuer = "x"}'
+    ),
+    "a timeout past 64 bits": case(user='mcp_servers.a = {url = "a.invalid", tool_timeout_sec = 1e30}'),
+    "gcp takes no name": case(user='model_providers.gcp.name = "a"'),
+    "bedrock takes no retries": case(user="model_providers.amazon-bedrock.request_max_retries = 0"),
+    "a usage URL without TLS": case(user='model_providers.a = {name = "a", usage_url = "http://a.invalid"}'),
+    "a model catalog without models": Scenario({USER: 'model_catalog_json = "c.json"', "home/.codex/c.json": "{}"}),
+    "both spellings in a hook": case(
+        user='hooks.Stop = [{hooks = [{type = "command", command = "no-such", '
+        'commandWindows = "a", command_windows = "b"}]}]'
+    ),
+    "a blank preset": case(user='tui.presets.1.input = " "'),
+    "a narrow conversation": case(user="tui.max_conversation_width = 19"),
+    "a key binding with meta": case(user='tui.keymap.global.copy = "meta-x"'),
+    "waits out of order": case(user="features.multi_agent_v2.default_wait_timeout_ms = 9999"),
+    "a budget without reminders": case(user="features.rollout_budget = {enabled = true, limit_tokens = 5}"),
+    "a threshold above 1": case(user="features.guardianv2.review_threshold = 2"),
+    "extending full access": case(user=own_profile('extends = ":danger-full-access"')),
+    "a relative path in a profile": case(user=own_profile('filesystem.rel = "read"')),
+    "a pattern that grants": case(user=own_profile('filesystem."/a/*.x" = "read"')),
+    "a profile in both files": case(user=own_profile('description = "x"'), limits="permissions.a = {}"),
+    "a required profile and no choice": case(limits="permissions.a = {}"),
+    "an undefined allowed profile": case(limits=f"{_TWO_PROFILES[:-1]}, a = false}}"),
+    "a pinned budget without a limit": case(limits="features.rollout_budget = true"),
+    "a pin against code_mode_only": case(user="features.code_mode_only = true", limits="features.code_mode = false"),
+    "both names of the pins": case(limits="features.apps = false; feature_requirements.hooks = false"),
+    "no workspace and no other login": case(
+        limits='allowed_chatgpt_workspaces = []; allowed_login_methods = ["chatgpt"]'
+    ),
+    "an identity without args": case(limits='mcp_servers.a.identity.command.executable = "x"'),
+    "a required hook without a command": case(limits='hooks.Stop = [{hooks = [{type = "command"}]}]'),
+    "mxc against requirements": case(user='windows.sandbox = "mxc"', limits="windows.allow_mxc = false"),
+    "--yolo against requirements": case("--yolo", limits='allowed_sandbox_modes = ["read-only"]'),
+    "lone CR": Scenario({USER: b'model = "a"\rreview_model = "b"\r'}),
+    "UTF-16": Scenario({USER: 'model = "a"\n'.encode("utf-16")}),
+    "UTF-16 without a mark": Scenario({USER: 'model = "a"\n'.encode("utf-16-le")}),
+    "Latin-1 in a comment": Scenario({USER: '# café\nmodel = "a"\n'.encode("latin-1")}),
+    "Latin-1 in requirements": Scenario({REQUIREMENTS: "# café\n".encode("latin-1")}),
+    "a folder in the user file's place": Scenario({f"{USER}/x": ""}),
+    "a folder in the requirements' place": Scenario({f"{REQUIREMENTS}/x": ""}),
+    "a link loop in the user file's place": Scenario(links={USER: "config.toml"}),
+    "a link loop in the managed file's place": Scenario(links={MANAGED: "managed_config.toml"}),
+}
+
+VALUES = {
+    "--approve-for-me asks": (
+        case("--approve-for-me", user='approval_policy = "never"'),
+        {"approval_policy": ("on-request", "cli")},
+    ),
+    "--approve-for-me yields to a profile in -c": (
+        case("-c default_permissions=:read-only --approve-for-me"),
+        {"sandbox_mode": ("read-only", "cli")},
+    ),
+    "--yolo beats -s": (case("--yolo -s read-only"), {"sandbox_mode": ("danger-full-access", "cli")}),
+    "a profile beats the user": (
+        case("-p work", user='sandbox_mode = "read-only"', profile='sandbox_mode = "workspace-write"'),
+        {"sandbox_mode": ("workspace-write", "profile")},
+    ),
+    "-c keeps a feature's switch": (
+        case("-c features.code_mode=true -c features.code_mode.default_exec_yield_time_ms=5"),
+        {"features.code_mode": (True, "cli")},
+    ),
+    "a switch below a table": (
+        case("-c features.sleep_tool.mode=always_on", user="features.sleep_tool = false"),
+        {"features.sleep_tool": (False, "user")},
+    ),
+    "a dotted feature is an option": (
+        case(user="features.guardianv3.shadow_enabled = true"),
+        {'features."guardianv3.shadow_enabled"': (True, "user")},
+    ),
+    "a removed feature stays put": (
+        case("--enable undo --disable worktrees"),
+        {"features.undo": (False, "default"), "features.worktrees": (True, "default")},
+    ),
+    "tools.web_search has no effect": (case(user="tools.web_search = true"), {"tools.web_search": _UNSET}),
+    "a granular policy has defaults": (
+        case(user="approval_policy.granular = {sandbox_approval = true, rules = true, mcp_elicitations = true}"),
+        {"approval_policy.granular.skill_approval": (False, "default")},
+    ),
+    "gcp is built in": (
+        case(user='model_provider = "gcp"; model_providers.gcp.location = "a"'),
+        {"model_provider": ("gcp", "user")},
+    ),
+    "a late fault leaves paths resolved": (
+        case("-c agents.max_threads=1", user='agents.max_threads = 0; log_dir = "x"'),
+        {"log_dir": ("$ROOT/home/.codex/x", "user")},
+    ),
+    "strict allows a hidden late fault": (
+        case("--strict-config -c approval_policy=never", user='approval_policy = "untrusted"'),
+        {"approval_policy": ("never", "cli")},
+    ),
+    "two leading slashes": (case(user='js_repl_node_path = "//a//b/"'), {"js_repl_node_path": ("/a/b", "user")}),
+    "the broker guards the shell": (
+        case(
+            user="features.network_proxy = {enabled = true, credential_broker = true}",
+            project='features.network_proxy = false; shell_environment_policy.set = {GH_TOKEN = "x", B = "b"}',
+        ),
+        {"features.network_proxy": (True, "user"), "shell_environment_policy.set": ({"B": "b"}, "project")},
+    ),
+    "a credential evicts a lower one": (
+        case(
+            system='features.network_proxy.credentials.a.env = ["A"]',
+            user='features.network_proxy.credentials.b.env = ["A"]',
+        ),
+        {"features.network_proxy.credentials.a": _UNSET},
+    ),
+    "managed replaces an empty list": (
+        case(managed='approval_policy = "never"', limits="allowed_approval_policies = []"),
+        {"approval_policy": ("never", "managed")},
+    ),
+    "a pin that restores the default": (
+        case(user="features.apps = false", limits="features.apps = true"),
+        {"features.apps": (True, "requirements")},
+    ),
+    "the later of two pins": (
+        case(limits="features = {connectors = false, apps = true, auto_review = false}"),
+        {"features.apps": (False, "requirements"), "features.guardian_approval": (False, "requirements")},
+    ),
+    "a required reviewer": (
+        case("--enable guardianv2", limits='allowed_approvals_reviewers = ["auto_review"]'),
+        {"features.guardianv2": (False, "requirements")},
+    ),
+    "a model that needs review": (
+        case(user='model = "m"; sandbox_mode = "danger-full-access"', limits='auto_review.required_on_models = ["m"]'),
+        {"approvals_reviewer": ("auto_review", "requirements"), "sandbox_mode": ("workspace-write", "requirements")},
+    ),
+    "a profile that writes": (
+        case(user=own_profile('filesystem."/x" = "write"'), limits='allowed_sandbox_modes = ["read-only"]'),
+        {"sandbox_mode": ("read-only", "requirements"), "default_permissions": _UNSET},
+    ),
+    "a required profile that changes nothing": (
+        case(user='sandbox_mode = "workspace-write"', limits=_TWO_PROFILES),
+        {"sandbox_mode": ("workspace-write", "user")},
+    ),
+    "required profiles revive a lower one": (
+        case("-c sandbox_mode=workspace-write", user='default_permissions = ":read-only"', limits=_TWO_PROFILES),
+        {"sandbox_mode": ("read-only", "requirements")},
+    ),
+    "an identity that matches args": (
+        case(
+            user=_SERVER,
+            limits='mcp_servers.a.identity.command = {executable = "no-such-program", '
+            'args = [{match = "prefix", value = "o"}]}',
+        ),
+        {"mcp_servers.a.enabled": (True, "default")},
+    ),
+    "an expression must match whole": (
+        case(
+            user=_SERVER,
+            limits='mcp_servers.a.identity.command = {executable = "no-such-program", '
+            'args = [{match = "regex", expression = "o"}]}',
+        ),
+        {"mcp_servers.a.enabled": (False, "requirements")},
+    ),
+}
+
+_READ = {"model": ("é", "user")}
+SAVED = {
+    "CRLF": (Scenario({USER: 'model = "é"\r\ninstructions = """a\r\nb"""\r\n'.encode()}), _READ),
+    "byte order mark": (Scenario({USER: 'model = "é"\n'.encode("utf-8-sig")}), _READ),
+    "byte order mark in requirements": (
+        Scenario({REQUIREMENTS: "allow_login_shell = false\r\n".encode("utf-8-sig")}),
+        {"allow_login_shell": (False, "requirements")},
+    ),
+    "no final newline": (Scenario({USER: 'model = "é"'}), _READ),
+    "an empty file": (Scenario({USER: ""}), {"model": _UNSET}),
+    "a dangling link": (Scenario(links={USER: "nowhere"}), {"model": _UNSET}),
+    "a link loop in an untrusted project": (Scenario({USER: 'model = "é"'}, links={PROJECT: "config.toml"}), _READ),
+    "another locale": (Scenario({USER: 'model = "é"'}, variables={"LC_ALL": "tr_TR.ISO-8859-9"}), _READ),
+    "accents and spaces in folder names": (
+        Scenario(
+            {
+                USER: f'projects."$ROOT/{_ODD_FOLDER}".trust_level = "trusted"',
+                f"{_ODD_FOLDER}/.codex/config.toml": 'log_dir = "a b"',
+            },
+            cwd=_ODD_FOLDER,
+            variables={"LC_ALL": "C"},
+        ),
+        {"log_dir": (f"$ROOT/{_ODD_FOLDER}/.codex/a b", "project")},
+    ),
+    "a trust entry with the accent decomposed": (
+        Scenario(
+            {USER: 'projects."$ROOT/e\u0301".trust_level = "trusted"', "é/.codex/config.toml": 'model = "a"'}, cwd="é"
+        ),
+        {"model": _UNSET},
+    ),
+}

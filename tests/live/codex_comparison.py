@@ -1,0 +1,159 @@
+"""Hold cfgctl's answers against the real Codex's."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from cfgctl import keys
+from cfgctl.core.answer import Answer
+from cfgctl.core.catalog import pattern_key
+from cfgctl.core.stack import Stack
+from cfgctl.model import MISSING, Key
+from cfgctl.programs.codex import key_bindings
+from scripts.real.sandbox import Sandbox
+from tests.codex_scenario import REQUIREMENTS, Scenario
+from tests.live.codex_witness import Testimony, question
+
+# config/read shows these as written, whatever Codex then obeys.
+_ONLY_WHEN_RUNNING = ("approval_policy", "approvals_reviewer", "sandbox_mode", "default_permissions", "model_provider")
+
+
+def disagreements(scenario: Scenario, tally: Counter[str]) -> list[str]:
+    with Sandbox(cwd=scenario.cwd) as sandbox:
+        stack, real = _ask_both(scenario, sandbox)
+        tally["stacks"] += 1
+        if real.refusal is not None or not stack.loads:
+            if real.refusal is None:
+                return [f"Codex starts, but cfgctl says: {next(f.message for f in stack.findings if f.fatal)}"]
+            return [f"cfgctl sees no fault, but Codex says: {real.refusal.strip()}"] if stack.loads else []
+        tally["loading"] += 1
+        tally["without a thread"] += real.thread_refusal is not None
+        values = dict(_real_values(stack, real))
+        found = list(_compare(stack, real, values, tally))
+        if REQUIREMENTS in scenario.files and not found:
+            found += _compare_requirements(scenario, sandbox, stack, values, tally)
+        return [text.replace(str(sandbox.root), "$ROOT") for text in found]
+
+
+def _ask_both(scenario: Scenario, sandbox: Sandbox) -> tuple[Stack, Testimony]:
+    scenario.lay_out(sandbox.root)
+    sandbox.args, sandbox.env = scenario.args_in(sandbox.root), scenario.variables_in(sandbox.root)
+    return scenario.resolve(sandbox.root), question(sandbox)
+
+
+def _compare(stack: Stack, real: Testimony, values: dict[Key, Any], tally: Counter[str]) -> Iterator[str]:
+    for key, value in values.items():
+        answer = Answer(stack, key)
+        is_set = answer.origin is not None and answer.origin.layer != "default"
+        tally["values"] += 1
+        tally["values that a layer sets"] += is_set
+        if not _agree(_bindings(answer.value) if "keymap" in key else answer.value, value):
+            yield f"{keys.dotted(key)} is {value!r}, but cfgctl says {answer.value!r}"
+        elif answer.origin and real.layers and answer.origin.layer != "requirements":
+            yield from _compare_origin(answer, real, tally)
+
+
+def _bindings(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_bindings(item) for item in value]
+    return key_bindings.canonical(value) if isinstance(value, str) else value
+
+
+def _compare_origin(answer: Answer, real: Testimony, tally: Counter[str]) -> Iterator[str]:
+    origin = answer.origin
+    if _is_empty(answer.value) and answer.value != []:
+        return
+    if origin.layer == "default" and answer.key in real.running:
+        return  # a layer may hold a value that Codex ignores; the value has been compared
+    tally["origins"] += 1
+    holder = real.holder(origin.key, *_renamed(answer.stack, origin.key))
+    if holder != (origin.layer, origin.file):
+        yield f"{keys.dotted(answer.key)} comes from {holder}, but cfgctl says {origin.layer, origin.file}"
+
+
+def _renamed(stack: Stack, key: Key) -> list[Key]:
+    """Codex rewrites some old names in the layers that it shows."""
+    spec = stack.spec.find(key)
+    return [pattern_key(spec.row["alias_of"])] if spec and "alias_of" in spec.row and key[0] in _REWRITTEN else []
+
+
+_REWRITTEN = ("agents", "memories", "tui")
+
+
+def _compare_requirements(
+    scenario: Scenario, sandbox: Sandbox, stack: Stack, values: dict[Key, Any], tally: Counter[str]
+) -> Iterator[str]:
+    """A value belongs to requirements.toml exactly when taking that file away changes it."""
+    (sandbox.root / REQUIREMENTS).unlink()
+    sandbox.args = scenario.args_in(sandbox.root)
+    free_stack, free = scenario.resolve(sandbox.root), question(sandbox)
+    if free.refusal is not None or free.thread_refusal is not None or not free_stack.loads:
+        return
+    for key, value in _real_values(free_stack, free):
+        origin = Answer(stack, key).origin if key in values else None
+        if origin:
+            is_required = origin.layer == "requirements"
+            tally["origins"] += is_required
+            if is_required == (value == values[key]):
+                yield f"{keys.dotted(key)} is {value!r} without requirements, but cfgctl credits {origin.layer}"
+
+
+def _real_values(stack: Stack, real: Testimony) -> Iterator[tuple[Key, Any]]:
+    """Each key that either side has a value for, where Codex can be asked."""
+    for key, value in real.running.items():
+        if not _is_beside_the_point(stack, key):
+            yield key, value
+    if real.config is None:
+        return
+    shown = _without_nulls(real.config)
+    for key in dict.fromkeys(key for table in (shown, stack.value((), {})) for key, _ in keys.leaves(table)):
+        if key not in real.running and _is_shown_as_obeyed(stack, key, real):
+            yield key, keys.dig(shown, key)
+
+
+def _is_beside_the_point(stack: Stack, key: Key) -> bool:
+    # Codex names a profile for each sandbox mode, and the nearest sandbox mode for each profile.
+    if key == ("default_permissions",):
+        return stack.value(key) is MISSING
+    return key == ("sandbox_mode",) and key in stack.notes and stack.value(key) is MISSING
+
+
+def _is_shown_as_obeyed(stack: Stack, key: Key, real: Testimony) -> bool:
+    spec = stack.spec.find(key)
+    if key[-1] == "ema_auth":
+        return False  # shown only as true
+    if key[0] in (*_ONLY_WHEN_RUNNING, "profiles") or (key[0] == "features" and len(key) <= 2):
+        return False
+    if spec and ("alias_of" in spec.row or key[-1] == "startup_timeout_ms"):
+        return False
+    if key[0] == "features" and key[2:] == (stack.spec.find(key[:2]).get("switch"),):
+        return False
+    if key == ("web_search",):
+        return real.thread_refusal is None and real.config.get("web_search") is not None
+    origin = stack.origin(key)
+    if not origin and key[0] != "mcp_servers" and real.holder(key)[0] == "default" and stack.offers(key[:1]):
+        return False  # a default that Codex's types fill in and the catalog does not record
+    # Codex applies most defaults at the point of use.
+    return keys.dig(real.config, key) not in (None, MISSING) or not origin or origin.layer != "default"
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_nulls(member) for name, member in value.items() if member is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+def _agree(ours: Any, theirs: Any, in_list: bool = False) -> bool:
+    """Codex's answer has been through its types: it gains or loses empty collections, and items gain defaults."""
+    if ours is MISSING or theirs is MISSING:
+        return _is_empty(ours) and _is_empty(theirs)
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        names = ours if in_list or not ours else ours | theirs
+        return all(_agree(ours.get(name, MISSING), theirs.get(name, MISSING), in_list) for name in names)
+    if isinstance(ours, list) and isinstance(theirs, list):
+        return len(ours) == len(theirs) and all(_agree(*pair, True) for pair in zip(ours, theirs, strict=True))
+    return ours == theirs and isinstance(ours, bool) == isinstance(theirs, bool)
+
+
+def _is_empty(value: Any) -> bool:
+    return value is MISSING or value == [] or (isinstance(value, dict) and all(map(_is_empty, value.values())))
