@@ -30,3 +30,6 @@ class Problem(Exception):
         self.message = message
         self.offset = offset
         self.hint = hint
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Problem, (self.code, self.message, self.offset, self.hint)

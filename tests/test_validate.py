@@ -70,6 +70,14 @@ def test_paths_cover_a_monorepo_but_not_vendored_folders_or_home(world):
     assert codes(result["findings"]) == ["partial-definition", "syntax", "syntax", "unread-file"]
 
 
+def test_a_run_that_is_shared_among_processes_finds_everything(world):
+    for number in range(200):
+        world.write({f"repo/{number}/.claude/settings.json": "{", f"repo/{number}/.codex/config.toml": "\nmodel = 5"})
+    done = world.spawn("validate", ".")
+    assert done.stdout.count("2 | model = 5") == done.stdout.count("[syntax]") == 200
+    assert done.stdout.endswith("Checked 400 files: 400 errors.\n")
+
+
 def test_given_files_that_the_program_merges_are_checked_together(world):
     world.write(
         {PROJECT: '[mcp_servers.a]\ncommand = "c"\n', "repo/x/.codex/config.toml": '[mcp_servers.a]\nurl = "u"\n'}

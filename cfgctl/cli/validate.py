@@ -15,7 +15,7 @@ def run(given: Given) -> int:
     env, policy = context.env, Policy(context.env, given.ignore)
     if given.paths:
         found = discover.find(env, context.programs, given.paths, given.layer, context.is_chosen, policy.excludes)
-        result = validate.run(reports.with_progress(list(validate.jobs(env, found))))
+        result = validate.of_files(env, found, reports.with_progress)
     elif given.layer:
         raise Refused("--layer says what the given files are", "Name the files to check.")
     else:

@@ -12,16 +12,17 @@ from cfgctl.core.env import Env, ancestors
 from cfgctl.core.findings import Finding, Origin
 from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
-from cfgctl.model import Key
+from cfgctl.model import MISSING, Key
 
 _FIXES = {"safe": "cfgctl migrate", "unsafe": "cfgctl migrate --unsafe", "code": "cfgctl migrate"}
 
 
-def findings(stack: Stack) -> list[Finding]:
+def findings(stack: Stack, secrets_under: Key = ()) -> list[Finding]:
     found = advised(stack)
     for layer in stack.layers:
         if layer.report:
             found += _in_layer(stack, layer)
+            found += exposed_secrets(stack.env, layer, secrets_under) if layer.document else ()
     checks = stack.program.part("checks")
     return found + list(checks.check(stack) if checks else ())
 
@@ -89,7 +90,6 @@ def _in_layer(stack: Stack, layer: Layer) -> Iterator[Finding]:
             yield Finding("note", "later-key", layer.origin(key), message)
     if document.repeats_names:
         yield from _repeated(layer, told)
-    yield from exposed_secrets(stack.env, layer)
 
 
 def unknown_key(stack: Stack, layer: Layer, key: Key) -> Finding:
@@ -113,20 +113,21 @@ def _repeated(layer: Layer, told: set[Key]) -> Iterator[Finding]:
             yield Finding(severity, "duplicate-key", origin, message, "Merge the two.", related=layer.origin(last.key))
 
 
-def exposed_secrets(env: Env, layer: Layer) -> Iterator[Finding]:
+def exposed_secrets(env: Env, layer: Layer, under: Key = ()) -> Iterator[Finding]:
     assert layer.document and layer.report
     is_shared = layer.name == "project"
-    if not is_shared and (env.isolated or layer.name not in ("user", "profile", "local")):
+    is_personal = layer.name in ("user", "profile", "local") and not env.isolated
+    held = keys.dig(layer.document.data, under)
+    if held is MISSING or not (is_shared or (is_personal and _others_can_read(env, layer.document.path))):
         return
-    for key, _ in mask.secrets((), layer.report.spec, layer.document.data):
+    for key, _ in mask.secrets(under, layer.report.spec.find(under), held):
         origin = Origin(layer.name, layer.document, key)
-        if is_shared:
-            message = f"{keys.dotted(key)} looks like a secret, in a file that is shared with the repository"
-            yield Finding("warning", "exposed-secret", origin, message, "Keep it in a variable or a personal file.")
-        elif _others_can_read(env, layer.document.path):
+        if not is_shared:
             message = f"{keys.dotted(key)} looks like a secret, in a file that other users can read"
             yield Finding("warning", "exposed-secret", origin, message, "Make the file private with chmod 600.")
             return
+        message = f"{keys.dotted(key)} looks like a secret, in a file that is shared with the repository"
+        yield Finding("warning", "exposed-secret", origin, message, "Keep it in a variable or a personal file.")
 
 
 def _others_can_read(env: Env, path: str) -> bool:

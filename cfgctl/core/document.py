@@ -12,7 +12,10 @@ from cfgctl.model import Key, Problem, Table
 
 
 class Document:
-    def __init__(self, path: str, dialect: Dialect, raw: bytes | None, problem: Problem | None = None) -> None:
+    def __init__(
+        self, path: str, dialect: Dialect, raw: bytes | None, problem: Problem | None = None, data: Table | None = None
+    ) -> None:
+        """`data` spares the parse where the bytes have just been parsed."""
         self.path = path
         self.dialect = dialect
         self.raw = raw
@@ -25,13 +28,17 @@ class Document:
             return
         try:
             self.text = dialect.decode(raw)
-            self.data, self.repeats_names = dialect.parse(self.text)
+            self.data, self.repeats_names = dialect.parse(self.text) if data is None else (data, False)
         except UnicodeDecodeError as error:
             # The text stops at the first bad byte: nothing after it can be masked reliably.
             self.text = raw[: error.start].decode()
             self.problem = Problem("syntax", "the file is not UTF-8", len(self.text), "Save it as UTF-8.")
         except Problem as found:
             self.problem = found
+
+    def __getstate__(self) -> Table:
+        """An outline in mid-scan cannot be sent to another process, and is made again if it is needed."""
+        return {name: value for name, value in vars(self).items() if name != "outline"}
 
     @cached_property
     def outline(self) -> Any:

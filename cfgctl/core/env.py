@@ -115,6 +115,9 @@ class Env:
                 self._documents[identity] = Document(path, dialect, None, problem)
         return self._documents[identity]
 
+    def remember(self, document: Document) -> None:
+        self._documents[document.path, document.dialect, document.raw] = document
+
     def forget(self) -> None:
         self._documents.clear()
 

@@ -32,10 +32,14 @@ class Origin:
     def file(self) -> str | None:
         return self.document.path if self.document else self._file
 
-    @property
-    def position(self) -> tuple[int, int] | None:
+    def pin(self) -> None:
+        """Find the position now, while the document's outline is at hand."""
         if self._position is None and self.document:
             self._position = self.document.locate(self.key)
+
+    @property
+    def position(self) -> tuple[int, int] | None:
+        self.pin()
         return self._position
 
     @property

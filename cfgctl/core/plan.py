@@ -23,6 +23,7 @@ class Change:
         self.after = after
         self.layer = layer
         self.private = layer in _PERSONAL_LAYERS
+        self.document: Document | None = None  # the new contents, if they have been parsed
         self.tighten = False  # make even an existing file private
 
 
@@ -36,10 +37,15 @@ def edited(
         raise Refused(f"{document.path}:{line}: {document.problem.message}", hint)
     old = document.text if document.exists else start
     try:
-        text = editor.edit(document.dialect, old, document.data, edits, remarks)[0]
+        text, data = editor.edit(document.dialect, old, document.data, edits, remarks)
     except Refused as refusal:
         raise Refused(f"{document.path}: {refusal.message}", refusal.hint) from None
-    return rewritten(document, text, layer) if text != old else Change(document.path, document.raw, document.raw, layer)
+    if text == old:
+        return Change(document.path, document.raw, document.raw, layer)
+    change = rewritten(document, text, layer)
+    if not document.repeats_names:
+        change.document = Document(document.path, document.dialect, change.after, data=data)
+    return change
 
 
 def rewritten(document: Document, text: str, layer: str) -> Change:
@@ -54,13 +60,13 @@ def rewritten(document: Document, text: str, layer: str) -> Change:
 
 def preview(env: Env, changes: Iterable[Change]) -> Env:
     """The world as it would be after the changes."""
-    planned = {
-        path: change.after
-        for change in changes
-        if change.after is not None
-        for path in (change.path, env.real(change.path))
-    }
-    return env.but(overlay={**env.overlay, **planned})
+    overlay = dict(env.overlay)
+    for change in changes:
+        if change.after is not None:
+            overlay[change.path] = overlay[env.real(change.path)] = change.after
+        if change.document:
+            env.remember(change.document)
+    return env.but(overlay=overlay)
 
 
 def is_read_only(env: Env, path: str) -> bool:

@@ -173,7 +173,7 @@ class Setting:
 
         return [
             finding
-            for finding in check.findings(self.after)
+            for finding in check.findings(self.after, secrets_under=self.key)
             if finding.origin.file == self.document.path
             and keys.within(finding.origin.key, self.key)
             and finding.code != "untrusted-project"

@@ -143,14 +143,16 @@ class Stack:
 
     def fill_defaults(self) -> None:
         """Lay the catalog's defaults under the layers. A member of a named or optional table needs that table."""
-        merged, defaults = self.value((), {}), Layer("default")
+        defaults, members = Layer("default"), dict[Key, Layer]()
         for pattern, value in self.program.catalog.defaults:
-            last_star = max((index + 1 for index, part in enumerate(pattern) if part == "*"), default=0)
+            end = len(pattern) - pattern[::-1].index("*") if "*" in pattern else 0
             top = self.spec.child(pattern[0])
-            anchor = last_star or int(bool(top and top.get("optional")))
-            for table, held in keys.expand(pattern[:anchor], merged):
+            end = end or int(bool(top and top.get("optional")))
+            (members.setdefault(pattern[:end], Layer("default")) if end else defaults).put(pattern[end:], value)
+        for pattern, shared in sorted(members.items(), key=lambda item: len(item[0])):
+            for table, held in keys.expand(pattern[1:], self.value(pattern[:1]), pattern[:1]):
                 if isinstance(held, dict):
-                    defaults.put(table + pattern[anchor:], value)
+                    defaults.put(table, shared.data)
         self.layers.insert(0, defaults)
 
     def entries(self, key: Key = (), defaults: bool = True) -> list[Entry]:

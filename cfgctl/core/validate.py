@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from cfgctl import keys
-from cfgctl.core import assets, check, discover
+from cfgctl.core import assets, check, discover, parallel
 from cfgctl.core.env import Env
 from cfgctl.core.findings import Finding
 from cfgctl.core.program import Program
 
 _SEVERITIES = ("error", "warning", "note")
-Job = tuple[Program, list[str], Callable[[], Iterable[Finding]]]  # its program, its files, the work
+_BATCH = 25  # files of one kind that are checked in one job
+Job = tuple[Program, str, list[tuple[str, str]]]  # a program, a kind of file, and the (layer, path) files
+Done = tuple[str, list[Finding]]
 
 
 class Result:
@@ -20,11 +22,11 @@ class Result:
         self.files: set[str] = set()
         self._findings: dict[object, Finding] = {}
 
-    def add(self, program: Program, findings: Iterable[Finding]) -> list[Finding]:
+    def add(self, program: str, findings: Iterable[Finding]) -> list[Finding]:
         """Returns those not seen before."""
         new = []
         for finding in findings:
-            finding.program = program.name
+            finding.program = program
             origin = finding.origin
             identity = origin.file, origin.position, origin.key, finding.code, finding.message
             if self._findings.setdefault(identity, finding) is finding:
@@ -52,42 +54,46 @@ def here(env: Env, programs: list[Program], chosen: bool) -> Result:
         listed = [asset for asset in assets.listed(stack) if asset.exists]
         if not (chosen or places.configured(env) or any(places.classify(env, asset.file) for asset in listed)):
             continue
-        result.add(program, check.findings(stack))
-        result.add(program, (finding for asset in listed for finding in asset.findings))
+        result.add(program.name, check.findings(stack))
+        result.add(program.name, (finding for asset in listed for finding in asset.findings))
         result.files.update(asset.file for asset in listed)
         for other, condition, severity in program.other_launches(stack):
             variant = program.load(other)
             listed = [asset for asset in assets.listed(variant) if asset.exists]
             result.files.update(asset.file for asset in listed)
             found = [*check.findings(variant), *(finding for asset in listed for finding in asset.findings)]
-            for finding in result.add(program, found):
+            for finding in result.add(program.name, found):
                 finding.cost = finding.cost and f"{finding.cost} {condition}".strip()
                 finding.severity = max(finding.severity, severity, key=_SEVERITIES.index)
     return result
 
 
-def jobs(env: Env, found: discover.Found) -> Iterator[Job]:
+def of_files(env: Env, found: discover.Found, progress: Callable[[Iterable[Done], int], Iterable[Done]]) -> Result:
+    """Only these files, as if trusted."""
     env = env.but(isolated=True, trust_all=True, only_checking=True, args=[])
+    result, jobs = Result(), list[Job]()
     for program, kinds in found.items():
         for kind, files in kinds.items():
-            if kind == "config":
-                for group in discover.groups(program, files):
-                    yield program, [path for _, path in group], partial(_check_group, program, env, group)
-            else:
-                work = partial(program.part("files").check_files, env, kind, files)
-                yield program, [path for _, path in files], work
-
-
-def _check_group(program: Program, env: Env, group: list[tuple[str, str]]) -> list[Finding]:
-    return check.findings(program.load_files(env, group))
-
-
-def run(work: Iterable[Job]) -> Result:
-    result = Result()
-    for program, files, findings in work:
-        result.files.update(files)
-        result.add(program, findings())
+            result.files.update(path for _, path in files)
+            batches = [files[start : start + _BATCH] for start in range(0, len(files), _BATCH)]
+            jobs += [
+                (program, kind, group) for group in (discover.groups(program, files) if kind == "config" else batches)
+            ]
+    for name, findings in progress(parallel.results(partial(_check, env), jobs), len(jobs)):
+        result.add(name, findings)
     return result
+
+
+def _check(env: Env, job: Job) -> Done:
+    program, kind, files = job
+    if kind == "config":
+        findings = check.findings(program.load_files(env, files))
+    else:
+        findings = list(program.part("files").check_files(env, kind, files))
+    for finding in findings:
+        finding.origin.pin()
+    env.forget()  # so that memory does not grow with the number of files
+    return program.name, findings
 
 
 def is_waived(finding: Finding, waivers: list[str]) -> bool:

@@ -23,13 +23,13 @@ _Job = TypeVar("_Job")
 _LONG_RUN = 3000  # files; below this a run ends before a bar could be read
 
 
-def with_progress(jobs: list[_Job]) -> Iterable[_Job]:
-    if len(jobs) < _LONG_RUN or not sys.stderr.isatty():
+def with_progress(jobs: Iterable[_Job], count: int) -> Iterable[_Job]:
+    if count < _LONG_RUN or not sys.stderr.isatty():
         return jobs
     from rich.console import Console
     from rich.progress import track
 
-    return track(jobs, "Checking", console=Console(stderr=True), transient=True)
+    return track(jobs, "Checking", count, console=Console(stderr=True), transient=True)
 
 
 def _summary(findings: list[Finding], files: int) -> str:
