@@ -1,57 +1,124 @@
-"""YAML, and the YAML header of a Markdown file. Every scalar is read as text."""
+"""YAML read into a given shape, as Rust's serde_yaml reads it, and the YAML header of a Markdown file."""
 
 from __future__ import annotations
 
-from typing import Any
+import re
+from typing import Any, NamedTuple
 
 import yaml
 
-from cfgctl.formats.dialect import DEEPEST
 from cfgctl.model import Problem
 
 _NULLS = ("", "~", "null", "Null", "NULL")
+_NULL_TAG = "tag:yaml.org,2002:null"
+_BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
+_DEEPEST = 1000  # libyaml's time grows with the square of the depth
+_FENCE = r"[^\S\n\x1c-\x1f]*---[^\S\n\x1c-\x1f]*(?:\n|\Z)"
 
 
-class Mapping(dict[str, Any]):
-    repeated: list[str]
+class Nullable(NamedTuple):
+    shape: Any
+
+
+class _Collection(NamedTuple):
+    start: Any  # the parser's event
+    members: list[Any]  # a map's names and values alternate
 
 
 def split(text: str) -> tuple[str, str] | None:
     """The header between two lines of ---, and the body."""
-    lines = text.split("\n")
-    if lines[0].strip() != "---":
+    opening = re.match(_FENCE, text)
+    closing = opening and re.compile("^" + _FENCE, re.MULTILINE).search(text, opening.end())
+    if not opening or not closing:
         return None
-    end = next((index for index in range(1, len(lines)) if lines[index].strip() == "---"), None)
-    return (
-        None
-        if end is None
-        else ("\n".join(line.removesuffix("\r") for line in lines[1:end]), "\n".join(lines[end + 1 :]))
-    )
+    header = text[opening.end() : closing.start()]
+    return header.replace("\r\n", "\n").removesuffix("\n"), text[closing.end() :]
 
 
-def load(text: str) -> Any:
-    """Only the top two levels are built, so aliases cannot multiply the work. Offsets in a Problem are line numbers."""
-    # libyaml recurses for each level.
-    if max(text.count("["), text.count("{"), max(line.count("- ") for line in text.split("\n"))) > 10 * DEEPEST:
-        raise Problem("over-limit", "the YAML has more brackets than cfgctl reads")
+def load(text: str, shape: Any) -> Any:
+    """A shape is str (any scalar), bool, a tuple of words, [shape], {name: shape}, Nullable(shape) or None (anything).
+
+    What the shape does not name is never built, so aliases cannot multiply the work. Offsets in a Problem are lines.
+    """
     try:
-        return _build(yaml.compose(text, yaml.CSafeLoader), 3)
+        root = _parse(text)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        raise Problem(
-            "syntax", f"invalid YAML: {getattr(error, 'problem', error)}", mark.line + 1 if mark else 1
-        ) from None
+        cause = getattr(error, "problem", None) or "it holds a control character"
+        raise Problem("syntax", f"invalid YAML: {cause}", mark.line + 1 if mark else 1) from None
+    if root is None:
+        return {} if isinstance(shape, dict) else None
+    return _build(root, shape, "the YAML")
 
 
-def _build(node: Any, levels: int) -> Any:
-    if node is None or isinstance(node, yaml.ScalarNode):
-        return None if node is None or (not node.style and node.value in _NULLS) else node.value
-    if isinstance(node, yaml.SequenceNode):
-        return [item.value for item in node.value if isinstance(item, yaml.ScalarNode)]
-    built = Mapping()
-    built.repeated = []
-    for name, value in node.value if levels > 1 else ():
-        if isinstance(name, yaml.ScalarNode):
-            built.repeated += [name.value] * (name.value in built)
-            built[name.value] = _build(value, levels - 1)
+def _parse(text: str) -> Any:
+    """By events, since PyYAML's composer recurses without limit, and refuses an anchor that is defined again."""
+    documents: list[Any] = []
+    unclosed = [documents]
+    anchors: dict[str | None, Any] = {}
+    for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        if isinstance(event, yaml.ScalarEvent):
+            anchors[event.anchor] = event
+            unclosed[-1].append(event)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            anchors[event.anchor] = collection = _Collection(event, [])
+            unclosed[-1].append(collection)
+            unclosed.append(collection.members)
+            if len(unclosed) > _DEEPEST:
+                raise Problem("over-limit", f"the YAML is more than {_DEEPEST} levels deep, which is cfgctl's limit")
+        elif isinstance(event, yaml.CollectionEndEvent):
+            unclosed.pop()
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
+                raise _fault(event, "invalid YAML: a value that starts with * needs quotes")
+            unclosed[-1].append(anchors[event.anchor])
+    if len(documents) > 1:
+        raise _fault(documents[1], "invalid YAML: a second document starts here")
+    return documents[0] if documents else None
+
+
+def _fault(node: Any, message: str) -> Problem:
+    event = node.start if isinstance(node, _Collection) else node
+    return Problem("syntax", message, event.start_mark.line + 1)
+
+
+def _build(node: Any, shape: Any, name: str) -> Any:
+    is_scalar = not isinstance(node, _Collection)
+    is_plain = is_scalar and not node.style
+    if shape is None:
+        return None
+    if isinstance(shape, Nullable):
+        if is_plain and node.tag in (None, _NULL_TAG) and node.value in _NULLS:
+            return None
+        if is_plain and node.tag == _NULL_TAG:
+            raise _fault(node, f"{name} is tagged as null, and is not")
+        return _build(node, shape.shape, name)
+    if isinstance(shape, dict | list):
+        is_map = isinstance(shape, dict)
+        if is_plain and not node.value:
+            return {} if is_map else []
+        if is_scalar or isinstance(node.start, yaml.MappingStartEvent) != is_map:
+            raise _fault(node, f"{name} must be a {'map' if is_map else 'list'}")
+        if isinstance(shape, dict):
+            return _build_map(node.members, shape)
+        return [_build(item, shape[0], f"each of {name}") for item in node.members]
+    if shape is bool:
+        if not is_plain or node.value not in _BOOLEANS:
+            raise _fault(node, f"{name} must be true or false")
+        return _BOOLEANS[node.value]
+    if not is_scalar:
+        raise _fault(node, f"{name} must be text")
+    if shape is not str and node.value not in shape:
+        raise _fault(node, f"{name} must be one of {', '.join(shape)}")
+    return node.value
+
+
+def _build_map(members: list[Any], shapes: dict[str, Any]) -> dict[str, Any]:
+    built: dict[str, Any] = {}
+    for key, value in zip(members[::2], members[1::2], strict=True):
+        name = _build(key, str, "a key")
+        if name in built:
+            raise _fault(key, f"{name} is written twice")
+        if name in shapes:
+            built[name] = _build(value, shapes[name], name)
     return built

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
+import pickle
 import re
+import sys
 import time
+from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import starlark
 
 from cfgctl.model import Problem
 
-SECONDS = 5
+SECONDS = 3  # of processor time, so that a busy machine gives the same answer
 _MOST_CALLS = 200_000
+_MOST_BYTES = 2**30
+_LITERAL = r'''"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*\''''
+_CODE_TOKEN = rf"""(?s)#[^\n]*|\bf(r?)(\"\"\"|'''|"|')|{_LITERAL}|![rs](?=\s*\}})|[][{{}}(),]"""
+# After these words an error quotes a name, a type or an operator. Anything else in quotes may be the file's data.
+_QUOTES_NO_DATA = r"(?:[Vv]ariable|types?|attribute|Operation|symbol|keyword|identifier|parameter|` and) $"
 
 
 class Call(NamedTuple):
@@ -22,22 +33,57 @@ class Call(NamedTuple):
     has_tuple: bool  # tuples arrive here as lists
 
 
-def calls(text: str, functions: tuple[str, ...]) -> list[Call]:
-    """Offsets in a Problem are line numbers."""
-    made: list[Call] = []
-    deadline = time.monotonic() + SECONDS
+_Outcome = tuple[list[Call], tuple[str, str, int] | None]
 
-    def is_over() -> bool:
-        return len(made) > _MOST_CALLS or time.monotonic() > deadline
 
-    def record(function: str, stack: str, args: list[Any], keywords: dict[str, Any], spelled: str) -> None:
-        line = int(re.findall(r"\* file:(\d+),", stack)[-1])
-        has_tuple = "(" in spelled and "(" in re.sub(r'"(?:[^"\\]|\\.)*"', "", spelled)
-        made.append(Call(function, line, args, keywords, has_tuple))
+def calls(text: str, functions: tuple[str, ...]) -> tuple[list[Call], Problem | None]:
+    """The calls made before the file ended or failed, and why it failed. The offset of a Problem is a line."""
+    made, failure = _contained(lambda: _run(text, functions))
+    return made, Problem(*failure) if failure else None
 
+
+def _over_limit() -> _Outcome:
+    limits = f"{SECONDS} seconds, {_MOST_BYTES >> 30} GiB, {_MOST_CALLS:,} calls, and the depth of its stack"
+    return [], ("over-limit", f"running the file takes more than cfgctl's limits: {limits}", 1)
+
+
+def _contained(work: Callable[[], _Outcome]) -> _Outcome:
+    """In a child process: nothing interrupts a built-in function, and a full heap or stack aborts the interpreter."""
+    if sys.platform == "win32":
+        return work()
+    import faulthandler
+    import resource
+
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        try:
+            faulthandler.disable()
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+            limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_CPU: SECONDS + 1, resource.RLIMIT_DATA: _MOST_BYTES}
+            for name, most in limits.items():
+                with contextlib.suppress(ValueError, OSError):  # it is lower already
+                    resource.setrlimit(name, (most, most))
+            with open(writing, "wb") as pipe:
+                pickle.dump(work(), pipe)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    os.close(writing)
+    with open(reading, "rb") as answer:
+        pickled = answer.read()
+    outcome: _Outcome = _over_limit() if os.waitpid(child, 0)[1] else pickle.loads(pickled)
+    return outcome
+
+
+@cache
+def _dialect() -> starlark.Dialect:
     dialect = starlark.Dialect.extended()
     dialect.enable_f_strings = True
-    # A Python function is told no line number, so a Starlark function stands in front of it.
+    return dialect
+
+
+def _module_with(functions: tuple[str, ...], record: Callable[..., None]) -> starlark.Module:
+    """A Python function is told no line number, so a Starlark function stands in front of it."""
     recorder, module = starlark.Module(), starlark.Module()
     recorder.add_callable("record", record)
     fronts = "".join(
@@ -45,42 +91,86 @@ def calls(text: str, functions: tuple[str, ...]) -> list[Call]:
         for name in functions
     )
     with_stack = starlark.Globals.extended_by([starlark.LibraryExtension.CallStack])
-    starlark.eval(recorder, starlark.parse("fronts", fronts, dialect), with_stack)
-    frozen, standard = recorder.freeze(), starlark.Globals.standard()
-    loading = starlark.parse("loading", f"load('fronts', {', '.join(map(repr, functions))})", dialect)
-    starlark.eval(module, loading, standard, starlark.FileLoader(lambda _: frozen))
+    starlark.eval(recorder, starlark.parse("fronts", fronts, _dialect()), with_stack)
+    frozen = recorder.freeze()
+    loading = starlark.parse("loading", f"load('fronts', {', '.join(map(repr, functions))})", _dialect())
+    starlark.eval(module, loading, with_stack, starlark.FileLoader(lambda _: frozen))
+    return module
+
+
+def _run(text: str, functions: tuple[str, ...]) -> _Outcome:
+    made: list[Call] = []
+    deadline = time.process_time() + SECONDS
+
+    def is_over() -> bool:
+        return len(made) > _MOST_CALLS or time.process_time() > deadline
+
+    def record(function: str, stack: str, args: list[Any], keywords: dict[str, Any], spelled: str) -> None:
+        line = int(stack.rpartition("* file:")[2].partition(",")[0])
+        has_tuple = "(" in spelled and "(" in re.sub(_LITERAL, "", spelled)
+        made.append(Call(function, line, args, keywords, has_tuple))
+
     try:
-        program = starlark.parse("file", _with_format_calls(text), dialect)
-        starlark.eval_with(starlark.EvalOptions(check_cancelled=is_over), module, program, standard)
+        source = _without_f_strings(text, 0)[0] if re.search(r"""\bfr?["']""", text) else text
+        program = starlark.parse("file", source, _dialect())
+        options = starlark.EvalOptions(check_cancelled=is_over)
+        starlark.eval_with(options, _module_with(functions, record), program, starlark.Globals.standard())
     except starlark.StarlarkError as error:
         if is_over():
-            raise Problem(
-                "over-limit", f"the file runs for more than {SECONDS} seconds, which is cfgctl's limit"
-            ) from None
-        said, line = re.search(r"^error: (.*)", str(error), re.M), re.search(r"(?:-->|\*) file:(\d+)", str(error))
-        cause = re.sub(r"""(['"`])[^'"`]{24,}\1""", "…", said[1] if said else str(error).partition("\n")[0])
-        raise Problem("syntax", cause.partition(", expected one of")[0], int(line[1]) if line else 1) from None
-    return made
+            return _over_limit()
+        lines = re.findall(r"(?m)^ *(?:-->|\*) file:(\d+)", str(error))
+        return made, ("syntax", _cause(str(error)), int(lines[-1]) if lines else 1)
+    return made, None
 
 
-def _with_format_calls(text: str) -> str:
-    """This Starlark takes only names in an f-string, where newer ones take any expression."""
+def _cause(error: str) -> str:
+    said = re.search(r"(?m)^error: (.*)", error)
+    cause = (said[1] if said else error.partition("\n")[0]).partition(", expected one of")[0]
+    if cause.startswith("fail:"):
+        return "the file calls fail()"
+    if "--> fronts:" in error and "overflow" not in cause:
+        return "an argument is of a type that no rule takes"
+    if "loader" in cause.lower():
+        return "load is not available: each file stands alone"
+    for quoted in re.finditer(r"""(['"`]).*?(?:\1|$)""", cause):
+        if len(quoted[0]) > 3 and not re.search(_QUOTES_NO_DATA, cause[: quoted.start()]):
+            return cause[: quoted.start()] + "…"
+    return cause
 
-    def rewrite(found: re.Match[str]) -> str:
-        if not found["formatted"]:
-            return found[0]
-        fields: list[str] = []
 
-        def take(field: re.Match[str]) -> str:
-            fields.extend(filter(None, [field[1]]))
-            return "{}" if field[1] else field[0]
+def _without_f_strings(text: str, start: int, in_field: bool = False) -> tuple[str, int]:
+    """This Starlark takes only names in an f-string, where newer ones take any expression: call format instead.
 
-        template = re.sub(r"\{\{|\}\}|\{([^{}]+)\}", take, found["literal"])
-        return found[0] if all(map(str.isidentifier, fields)) else f"{template}.format({', '.join(fields)})"
+    Returns the code up to the end of the text or of the field, and where that is.
+    """
+    pieces, depth, at = [], 0, start
+    while token := re.compile(_CODE_TOKEN).search(text, at):
+        pieces.append(text[at : token.start()])
+        if in_field and not depth and token[0] in ("}", "!r", "!s", ","):
+            return "".join(pieces), token.start()
+        depth += (token[0] in "([{") - (token[0] in ")]}")
+        piece, at = _format_call(text, token) if token[2] else (token[0], token.end())
+        pieces.append(piece)
+    return "".join(pieces) + text[at:], len(text)
 
-    literal = r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*\''''
-    return (
-        re.sub(rf"#.*|(?P<formatted>\bf)?(?P<literal>{literal})", rewrite, text)
-        if re.search(r"""\bf["']""", text)
-        else text
-    )
+
+def _format_call(text: str, opening: re.Match[str]) -> tuple[str, int]:
+    template, at, quote = [opening[0][1:]], opening.end(), opening[2]
+    fields: list[str] = []
+    while token := re.compile(rf"(?s)\\[^{{}}]|\{{\{{|\}}\}}|[{{}}]|{quote}").search(text, at):
+        template.append(text[at : token.end()])
+        at = token.end()
+        if token[0] == quote:
+            return f"{''.join(template)}.format({', '.join(fields)})", at
+        if token[0] == "}":
+            break
+        if token[0] == "{":
+            field, end = _without_f_strings(text, at, in_field=True)
+            closing = re.compile(r"(![rs])?\s*\}").match(text, end)
+            if not closing or not field.strip():
+                break
+            fields.append(f"({field})")
+            template.append(f"{closing[1] or ''}}}")
+            at = closing.end()
+    # Left as it is, for the parser to refuse.
+    return text[opening.start() :], len(text)

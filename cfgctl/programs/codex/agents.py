@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from cfgctl import keys
 from cfgctl.core import suggest
@@ -16,116 +17,185 @@ from cfgctl.core.shapes import Fault, Report
 from cfgctl.core.stack import Stack
 from cfgctl.model import Table
 from cfgctl.programs.codex import PROGRAM, TOML, shape_rules
+from cfgctl.programs.codex.files import FLAGS_FILE, is_distrusted
 
 _OWN_KEYS = ("name", "description", "nickname_candidates")
 _LOST = "Codex leaves this agent out"
 
 
-class Role:
-    """`asset` is the file that gives its description."""
-
-    def __init__(self, name: str, asset: Asset, origin: Origin, is_described: bool) -> None:
-        self.name = name
-        self.asset = asset
-        self.origin = origin
-        self.is_described = is_described
+class Role(NamedTuple):
+    name: str
+    origin: Origin  # where it is defined, and so where a fault of the whole role is told
+    description: Origin | None
+    settings: Asset | None
 
 
 def assets(stack: Stack) -> list[Asset]:
-    listed: dict[str, Asset] = {}
+    files = _Files(stack.env)
     winners: dict[str, Role] = {}
-    for layer in stack.named("system", "user", "profile", "project", "managed"):
-        in_layer: dict[str, Role] = {}
-        for role in _roles(stack.env, layer, listed):
-            if in_layer.setdefault(role.name, role) is not role:
-                _reject(role.asset, role.origin, f"another agent in this layer is called {role.name}")
-            elif role.is_described:
-                if lower := winners.get(role.name):
-                    lower.asset.reason = f"the {layer.name} layer defines {role.name} too, and wins"
+    for layer in stack.named("system", "user", "profile", "project", "cli", "managed"):
+        names = set()
+        for role in files.roles(layer):
+            lower = winners.get(role.name)
+            if role.name in names:
+                files.reject(role.origin, f"another agent in this layer is called {role.name}")
+            elif lower:
+                for loser in filter(None, (files.at(lower.origin), lower.settings)):
+                    loser.reason = loser.reason or f"the {layer.name} layer defines {role.name} too, and wins"
+                winners[role.name] = Role(
+                    role.name, role.origin, role.description or lower.description, role.settings or lower.settings
+                )
+            elif role.description:
                 winners[role.name] = role
-            elif role.name not in winners:
-                _reject(role.asset, role.origin, f"the agent {role.name} has no description")
-    for asset in listed.values():
-        asset.loaded = asset.active = False
+            else:
+                files.reject(role.origin, f"the agent {role.name} has no description")
+            names.add(role.name)
+    switch = _switched_off_by(stack)
     for role in winners.values():
-        role.asset.loaded = True
-        role.asset.active = not os.path.islink(role.asset.file) or bool(role.origin.key[:1] == ("agents",))
-        role.asset.parts.append(Part(role.name, "offered", role.asset.active, role.origin.line))
-    return [asset for asset in listed.values() if asset.loaded or asset.reason]
+        assert role.description
+        is_usable = not switch and not (role.settings and os.path.islink(role.settings.file))
+        describer = files.at(role.description)
+        _take(describer, Part(role.name, switch or "offered", is_usable, role.description.line))
+        if role.settings and role.settings is not describer:
+            _take(role.settings, Part(role.name, "takes its settings from here", is_usable))
+    return [asset for asset in files.listed.values() if asset.loaded or asset.reason]
 
 
 def alone(env: Env, files: list[tuple[str, str]]) -> Iterator[Asset]:
     """A file that the config.toml above it declares needs none of the three usual fields."""
-    for layer, path in files:
-        folder = path[: path.rindex(f"{os.sep}agents{os.sep}")]
-        declared = keys.expand(
-            ("agents", "*", "config_file"), env.document(os.path.join(folder, "config.toml"), TOML).data
-        )
+    named: set[tuple[str, str]] = set()
+    declared: dict[str, set[str]] = {}
+    for layer, path in sorted(files, key=lambda file: file[1].split(os.sep)):
+        folder = path.rpartition(f"{os.sep}agents{os.sep}")[0]
+        if folder not in declared:
+            config = env.document(os.path.join(folder, "config.toml"), TOML).data
+            given = keys.expand(("agents", "*", "config_file"), config)
+            declared[folder] = {env.absolute(str(file), folder) for _, file in given}
         asset = Asset("agents", path, layer)
-        _read(env, asset, is_declared=any(env.absolute(str(file), folder) == path for _, file in declared))
+        data = _read(env, asset, is_declared=path in declared[folder])
+        if data is not None and path not in declared[folder]:
+            name, origin = data["name"].strip(), Origin(layer, env.document(path, TOML), ("name",))
+            if (folder, name) in named:
+                _reject(asset, origin, f"another agent in this layer is called {name}")
+            elif "description" not in data:
+                _reject(asset, origin, f"the agent {name} has no description")
+            named.add((folder, name))
         yield asset
+
+
+def _take(asset: Asset, part: Part) -> None:
+    asset.loaded = True
+    asset.active |= part.on
+    asset.parts.append(part)
+    if not asset.findings:
+        asset.reason = None
+
+
+def _switched_off_by(stack: Stack) -> str | None:
+    if True in (stack.value(("features", "multi_agent_v2")), stack.value(("features", "multi_agent_v2", "enabled"))):
+        return None
+    if stack.value(("agents", "enabled")) is False:
+        return "off by agents.enabled"
+    if stack.value(("features", "multi_agent")) is False:
+        return "off by features.multi_agent"
+    depth = stack.value(("agents", "max_depth"))
+    return "off by agents.max_depth" if type(depth) is int and depth <= 0 else None
 
 
 def _reject(asset: Asset, origin: Origin, message: str, hint: str | None = None) -> None:
     asset.rejected(Finding("error", "bad-agent", origin, message, hint, cost=_LOST))
 
 
-def _roles(env: Env, layer: Layer, listed: dict[str, Asset]) -> Iterator[Role]:
-    if not layer.path:
-        return
+class _Files:
+    """The files met so far. None is loaded until a role that wins takes something from it."""
 
-    def asset_of(path: str) -> Asset:
-        return listed.setdefault(path, Asset("agents", path, layer.name))
+    def __init__(self, env: Env) -> None:
+        self.env = env
+        self.listed: dict[str, Asset] = {}
 
-    declared_files = set()
-    for name, table in sorted(keys.typed(layer.data, ("agents",), dict).items()):
-        if not isinstance(table, dict):
-            continue
-        origin, path = layer.origin(("agents", name)), keys.typed(table, ("config_file",), str)
-        declared_files.add(path)
-        if path and not env.is_file(path):
-            _reject(asset_of(layer.path), origin, f"the config_file of {name} does not exist: {path}")
-        elif why := _bad_description(table):
-            _reject(asset_of(layer.path), origin, f"{name}: {why}")
-        elif (data := _read(env, asset_of(path), is_declared=True) if path else {}) is not None:
-            giver = asset_of(path if "description" in data else layer.path)
-            place = Origin(layer.name, env.document(path, TOML), ("description",)) if "description" in data else origin
-            yield Role(
-                data.get("name", "").strip() or name, giver, place, "description" in data or "description" in table
-            )
-    if layer.name in ("system", "user", "project"):
-        for path in sorted(_files(env, os.path.join(os.path.dirname(layer.path), "agents"), set())):
-            if layer.state == "disabled":
-                asset_of(path).passed_over(layer.reason or "")
-            elif not path.endswith(".toml"):
-                asset_of(path).passed_over(
-                    "an agent is a .toml file",
-                    "unread-file" if path.endswith(".md") and "readme" not in path.lower() else None,
-                )
-            elif path not in declared_files and (found := _read(env, asset_of(path), is_declared=False)) is not None:
-                origin = Origin(layer.name, env.document(path, TOML), ("name",))
-                yield Role(found["name"].strip(), asset_of(path), origin, "description" in found)
+    def at(self, origin: Origin) -> Asset:
+        return self._asset(origin.file or FLAGS_FILE, origin.layer)
+
+    def reject(self, origin: Origin, message: str) -> None:
+        _reject(self.at(origin), origin, message)
+
+    def roles(self, layer: Layer) -> Iterator[Role]:
+        declared = list(self._declared(layer))
+        yield from declared
+        # A profile lies in the user's folder, so the files there come again, and beat what config.toml declares.
+        if layer.name not in ("cli", "managed"):
+            yield from self._found(layer, {role.settings.file for role in declared if role.settings})
+
+    def _asset(self, path: str, layer: str) -> Asset:
+        if path not in self.listed:
+            self.listed[path] = asset = Asset("agents", path, layer)
+            asset.loaded = asset.active = False
+        return self.listed[path]
+
+    def _declared(self, layer: Layer) -> Iterator[Role]:
+        for name, table in sorted(keys.typed(layer.data, ("agents",), dict).items()):
+            if not isinstance(table, dict):
+                continue
+            origin, path = layer.origin(("agents", name)), keys.typed(table, ("config_file",), str)
+            description = origin if "description" in table else None
+            if path and not self.env.is_file(path):
+                self.reject(origin, f"the config_file of {name} is not an existing file: {path}")
+            elif faults := list(_own_faults(table)):
+                self.reject(origin, f"{keys.dotted(('agents', name, *faults[0].key))} {faults[0].text}")
+            elif not path:
+                yield Role(name, origin, description, None)
+            elif (data := _read(self.env, asset := self._asset(path, layer.name), is_declared=True)) is not None:
+                if "description" in data:
+                    description = Origin(layer.name, self.env.document(path, TOML), ("description",))
+                yield Role(data.get("name", "").strip() or name, origin, description, asset)
+
+    def _found(self, layer: Layer, declared: set[str]) -> Iterator[Role]:
+        for path in _walk(self.env, os.path.join(os.path.dirname(layer.path or ""), "agents"), set()):
+            asset = self._asset(path, layer.name)
+            if is_distrusted(layer):
+                asset.passed_over(layer.reason or "")
+            elif os.path.splitext(path)[1] != ".toml":
+                is_meant = path.lower().endswith((".md", ".toml")) and "readme" not in os.path.basename(path).lower()
+                asset.passed_over("an agent is a NAME.toml file", "unread-file" if is_meant else None)
+            elif not self.env.is_file(path):
+                asset.passed_over("it is a link to nothing", "unread-file")
+            elif path not in declared and (data := _read(self.env, asset, is_declared=False)) is not None:
+                origin = Origin(asset.layer, self.env.document(path, TOML), ("name",))
+                yield Role(data["name"].strip(), origin, origin if "description" in data else None, asset)
 
 
-def _files(env: Env, folder: str, seen: set[str]) -> Iterator[str]:
+def _walk(env: Env, folder: str, seen: set[str]) -> Iterator[str]:
     if env.real(folder) not in seen:
         seen.add(env.real(folder))
         for entry in env.entries(folder):
-            yield from _files(env, entry.path, seen) if os.path.isdir(entry.path) else [entry.path]
+            yield from _walk(env, entry.path, seen) if os.path.isdir(entry.path) else [entry.path]
 
 
-def _bad_description(table: Table) -> str | None:
-    if "description" in table and not keys.typed(table, ("description",), str).strip():
-        return "description must be text that is not blank"
-    names = [
-        name.strip() if isinstance(name, str) else "" for name in keys.typed(table, ("nickname_candidates",), list)
-    ]
-    is_fine = (
-        names and len(set(names)) == len(names) and all(re.fullmatch(r"[\w -]+", name, re.ASCII) for name in names)
-    )
-    if "nickname_candidates" in table and not is_fine:
-        return "nickname_candidates must list different names made of ASCII letters, digits, spaces, - and _"
-    return None
+def _own_faults(table: Table, *texts: str) -> Iterator[Fault]:
+    for name in ("description", *texts):
+        if name in table and not keys.typed(table, (name,), str).strip():
+            yield Fault("bad-value", (name,), None, "must be text that is not blank")
+    if "nickname_candidates" in table:
+        given = keys.typed(table, ("nickname_candidates",), list)
+        names = {name.strip() for name in given if isinstance(name, str)}
+        if not names or len(names) < len(given) or not all(re.fullmatch("[A-Za-z0-9 _-]+", name) for name in names):
+            text = "must list different names made of ASCII letters, digits, spaces, - and _"
+            yield Fault("bad-value", ("nickname_candidates",), None, text)
+
+
+def _setting_faults(settings: Table) -> Iterator[Fault]:
+    report = Report(settings, PROGRAM.catalog.spec())
+    for fault in (*report.faults, *shape_rules.faults(settings)):
+        # These fit Codex's types; it refuses them only in the configuration that it starts with.
+        is_removed = fault.code == "removed-key" and len(fault.key) == 1
+        if not is_removed and (fault.key, keys.dig(settings, fault.key)) != (("approval_policy",), "untrusted"):
+            yield fault
+    for key in report.unknown:
+        if len(key) == 1:
+            yield Fault("unknown-key", key, None, "is not a key of an agent file")
+    old, new = "max_threads", "max_concurrent_threads_per_session"
+    if {old, new} <= keys.typed(settings, ("agents",), dict).keys():
+        yield Fault("conflict", ("agents", old), None, f"is an old name of {new}, and both are set")
 
 
 def _read(env: Env, asset: Asset, is_declared: bool) -> Table | None:
@@ -134,35 +204,24 @@ def _read(env: Env, asset: Asset, is_declared: bool) -> Table | None:
         asset.rejected(unreadable("error", asset.layer, document, _LOST))
         return None
     data = document.data
-    settings = {name: value for name, value in data.items() if name not in _OWN_KEYS}
-    report = Report(settings, PROGRAM.catalog.spec())
-    faults = [*report.faults, *shape_rules.faults(settings)]
-    faults += [Fault("", key, None, "is not a key of an agent file") for key in report.unknown if len(key) == 1]
-    for name in ("name", "developer_instructions"):
-        if (name in data or not is_declared) and not keys.typed(data, (name,), str).strip():
-            faults.append(Fault("", (name,), None, "must be given, as text that is not blank"))
-    for fault in faults:
-        meant = suggest.for_key(PROGRAM, fault.key) if fault.key[0] in settings else None
-        _reject(
-            asset,
-            Origin(asset.layer, document, fault.key),
-            f"{keys.dotted(fault.key)} {fault.text}",
-            meant.hint if meant else None,
-        )
-    if why := _bad_description(data):
-        _reject(asset, Origin(asset.layer, document), why)
-    elif env.isolated and not is_declared and "description" not in data:
-        _reject(asset, Origin(asset.layer, document), "description must be given")
-    if asset.broken:
+    faults = [*_setting_faults({name: value for name, value in data.items() if name not in _OWN_KEYS})]
+    required = () if is_declared else ("name", "developer_instructions")
+    faults += _own_faults(data, "developer_instructions", *required)
+    faults += [Fault("missing-key", (name,), None, "must be given") for name in required if name not in data]
+    if not isinstance(data.get("name", ""), str):
+        faults.append(Fault("wrong-type", ("name",), None, "must be text"))
+    for fault in {fault.key: fault for fault in faults}.values():
+        meant = suggest.for_key(PROGRAM, fault.key) if fault.code == "unknown-key" else None
+        origin = Origin(asset.layer, document, fault.key)
+        _reject(asset, origin, f"{keys.dotted(fault.key)} {fault.text}", meant.hint if meant else None)
+    if faults:
         return None
     if os.path.islink(asset.file):
         asset.reason = "Codex offers an agent whose file is a symbolic link, but cannot start it"
-        asset.findings.append(
-            Finding("warning", "bad-agent", asset.origin(), asset.reason, "Link the agents folder instead.")
-        )
+        hint = "Link the agents folder instead."
+        asset.findings.append(Finding("warning", "bad-agent", asset.origin(), asset.reason, hint))
     if "sandbox_mode" in data:
+        message = "sandbox_mode has no effect: an agent gets its parent's sandbox"
         origin = Origin(asset.layer, document, ("sandbox_mode",))
-        asset.findings.append(
-            Finding("warning", "ignored-key", origin, "sandbox_mode has no effect: an agent gets its parent's sandbox")
-        )
+        asset.findings.append(Finding("warning", "ignored-key", origin, message))
     return data

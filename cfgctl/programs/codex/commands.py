@@ -7,9 +7,11 @@ import shlex
 
 from cfgctl.core.assets import Decision, Match
 from cfgctl.core.stack import Stack
-from cfgctl.formats.shell import Script
+from cfgctl.formats.shell import Command, Script
 from cfgctl.model import Refused
 from cfgctl.programs.codex import rules
+from cfgctl.programs.codex.files import NO_SESSION
+from cfgctl.programs.codex.rule_calls import Policy
 
 _PLAIN = frozenset((
     "program", "list", "pipeline", "command", "command_name", "word", "string", "string_content", "raw_string",
@@ -31,19 +33,34 @@ def split(source: str) -> list[list[str]] | None:
         and script.constructs <= _PLAIN
         and not any(re.search(r"^=|[*?\[\]{}~^#\\$`]", word) for word in script.bare_words)
         and not any(re.search(r'\\[$`"\\\n]', text) for text in script.quoted)
-        and all(command.words[:1] == command.spelled[:1] for command in script.commands)
+        and all(map(_is_plain, script.commands))
     )
     return [command.words for command in script.commands] if is_plain and script.commands else None
 
 
+def _is_plain(command: Command) -> bool:
+    """The program is a bare word and no number, and no argument is a number with a base, such as 2#1."""
+    if command.words[:1] != command.spelled[:1] or re.fullmatch("-?(0x)?[0-9]+", "".join(command.words[:1])):
+        return False
+    return not any("#" in re.sub(r"""'[^']*'|"[^"]*\"""", "", word) for word in command.spelled)
+
+
 def decide(stack: Stack, source: str) -> Decision:
-    policy = rules.load(stack)
-    faults = [finding for asset in policy.assets if asset.broken for finding in asset.findings]
+    policy, assets = rules.load(stack)
+    faults = [finding for asset in assets for finding in asset.findings if finding.severity == "error"]
     for finding in faults:
         if finding.code == "over-limit":
             raise Refused(f"{finding.origin.file}: {finding.message}")
+    is_stopped = any(finding.cost == NO_SESSION for finding in faults)
+    decision = Decision(None, f"{NO_SESSION}.") if is_stopped else _by_rules(stack, policy, source)
+    decision.findings = faults
+    return decision
+
+
+def _by_rules(stack: Stack, policy: Policy, source: str) -> Decision:
     parts = split(source)
-    commands = parts or [[stack.env.variables.get("SHELL") or "/bin/bash", "-lc", source]]
+    flag = "-c" if stack.value(("allow_login_shell",)) is False else "-lc"
+    commands = parts or [[stack.env.variables.get("SHELL") or "/bin/bash", flag, source]]
     found = [(words, policy.matching(words)) for words in commands]
     matches = [
         Match(str(rule), rule.decision, rule.origin, shlex.join(words), rule.why)
@@ -53,18 +70,13 @@ def decide(stack: Stack, source: str) -> Decision:
     strictest = max((match.decision for match in matches), key=_STRICTNESS.index, default=None)
     if strictest == "allow" and not all(matched for _, matched in found):
         uncovered = next(shlex.join(words) for words, matched in found if not matched)
-        decision = Decision(None, f"No rule allows the part {uncovered}. {_without_rule(stack)}", matches)
-    elif strictest:
+        return Decision(None, f"No rule allows the part {uncovered}. {_without_rule(stack)}", matches)
+    if strictest:
         for match in matches:
             match.decides = match.decision == strictest
-        decision = Decision(strictest.removesuffix("-user"), _with_rule(stack, strictest), matches)
-    else:
-        lead = (
-            "No rule matches." if parts else "This script is not plain words, so rules see only the shell that runs it."
-        )
-        decision = Decision(None, f"{lead} {_without_rule(stack)}")
-    decision.findings = faults
-    return decision
+        return Decision(strictest.removesuffix("-user"), _with_rule(stack, strictest), matches)
+    lead = "No rule matches." if parts else "This script is not plain words, so rules see only the shell that runs it."
+    return Decision(None, f"{lead} {_without_rule(stack)}")
 
 
 def _with_rule(stack: Stack, decision: str) -> str:

@@ -10,10 +10,14 @@ from cfgctl import keys
 from cfgctl.core.assets import Asset, Part
 from cfgctl.core.env import Env, descent
 from cfgctl.core.findings import Finding
+from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
+from cfgctl.model import Problem
 from cfgctl.programs.codex import places
 
 KINDS = ("config", "instructions", "skills", "rules", "hooks", "agents", "mcp")
+FLAGS_FILE = "/<session-flags>/config.toml"  # what Codex calls the source of a value given with -c
+NO_SESSION = "Codex starts no session"
 
 
 def assets(stack: Stack, kind: str) -> Iterable[Asset]:
@@ -30,6 +34,20 @@ def check_files(env: Env, kind: str, files: list[tuple[str, str]]) -> Iterator[F
         else import_module(f"cfgctl.programs.codex.{kind}").alone(env, files)
     )
     return (finding for asset in found for finding in asset.findings)
+
+
+def is_distrusted(layer: Layer) -> bool:
+    """Only this closes a layer's folder: --ignore-user-config leaves out config.toml alone."""
+    return layer.name == "project" and layer.state == "disabled"
+
+
+def rejected(asset: Asset, problem: Problem, code: str, cost: str) -> Asset:
+    """The problem's offset is a line. A file past cfgctl's own limits is not called broken: Codex may well read it."""
+    origin = asset.origin(problem.offset or 1)
+    if problem.code != "over-limit":
+        return asset.rejected(Finding("error", code, origin, problem.message, problem.hint, cost=cost))
+    asset.findings.append(Finding("error", problem.code, origin, problem.message, problem.hint))
+    return asset.passed_over(f"cfgctl cannot tell whether it loads: {problem.message}")
 
 
 def _stray(layer: str, path: str) -> Asset:

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 
 from cfgctl.core import git
 from cfgctl.core.assets import Asset
-from cfgctl.core.env import Env, descent
+from cfgctl.core.env import MIB, Env, descent
 from cfgctl.core.findings import Finding
 from cfgctl.core.stack import Stack
 from cfgctl.model import Problem
 from cfgctl.programs.codex import layers, places, trust
+from cfgctl.programs.codex.files import rejected
 
 NAMES = ("AGENTS.override.md", "AGENTS.md")
-_NEVER_READ = ("agents.md", "Agents.md", "AGENTS.local.md", "AGENT.md")
+_NEAR_MISSES = ("agents.md", "Agents.md", "AGENTS.MD", "AGENTS.local.md", "AGENT.md", "AGENTS.md.txt")
+_LARGEST = 256 * MIB  # Codex has no limit, and only the start of a file is looked at
 _RAISE = "Shorten the files above it, or raise project_doc_max_bytes."
 
 
@@ -24,13 +27,19 @@ def assets(stack: Stack) -> Iterator[Asset]:
     root = trust.project_root(env, stack.facts["markers"], needs_head=False)
     chain = list(_chain(stack, descent(root, env.cwd)))
     loop = next((asset for asset in chain if asset.broken), None)
+    is_untrusted = trust.active_level(stack) == "untrusted"
     for asset in chain:
-        if trust.active_level(stack) == "untrusted" and asset.loaded:
+        if asset.loaded and (is_untrusted or loop):
             asset.findings, asset.budget, asset.truncated = [], None, False
-            asset.passed_over("the project is marked untrusted", "untrusted-project")
-        elif loop and asset.loaded:
-            asset.passed_over(f"{loop.file} cannot be read, which drops every project file")
+            if is_untrusted:
+                asset.passed_over("the project is marked untrusted", "untrusted-project")
+            elif loop:
+                asset.passed_over(f"{loop.file} cannot be read, which drops every project file")
         yield asset
+    for layer, folder in places.layer_folders(stack):
+        if layer.name != "user" and env.is_file(path := os.path.join(folder, NAMES[-1])) and folder != env.cwd:
+            why = f"Codex reads it only from {places.home(env)}, and from each folder down to the one it starts in"
+            yield Asset("instructions", path, layer.name).passed_over(why, "unread-file")
 
 
 def alone(env: Env, files: list[tuple[str, str]]) -> Iterator[Asset]:
@@ -53,7 +62,7 @@ def _personal(env: Env) -> Iterator[Asset]:
         asset = Asset("instructions", path, "user")
         if chosen:
             asset.passed_over(f"{chosen} takes its place")
-        elif not env.text(path).strip():
+        elif _is_blank(os.fsencode(env.text(path))):
             asset.passed_over("it is blank")
         else:
             chosen = name
@@ -63,8 +72,9 @@ def _personal(env: Env) -> Iterator[Asset]:
 def _chain(stack: Stack, folders: list[str]) -> Iterator[Asset]:
     env = stack.env
     spec = stack.spec.listed("project_doc_max_bytes")
-    whole = stack.value(("project_doc_max_bytes",), None)
-    left = whole = whole if type(whole) is int else spec.row["default"] if spec else 0
+    assert spec
+    given = stack.value(("project_doc_max_bytes",))
+    left = whole = given if type(given) is int else spec.row["default"]
     fallbacks = [str(name).strip() for name in stack.typed(("project_doc_fallback_filenames",), list)]
     names = list(dict.fromkeys([*NAMES, *fallbacks]))
     for folder in folders:
@@ -74,30 +84,35 @@ def _chain(stack: Stack, folders: list[str]) -> Iterator[Asset]:
             if chosen:
                 yield asset.passed_over(f"{chosen} takes its place")
                 continue
+            is_special = env.exists(asset.file) and not env.is_file(asset.file)
             try:
-                content = None if env.is_folder(asset.file) else env.read(asset.file)
+                content = None if is_special else env.read(asset.file, _LARGEST)
             except Problem as problem:
-                yield asset.rejected(Finding("warning", problem.code, asset.origin(), problem.message))
+                yield rejected(asset, problem, problem.code, "Codex drops the instructions of the whole project")
                 continue
             if content is None:
-                yield asset.passed_over("it is a folder, or a link to nothing")
+                yield asset.passed_over("it is not a regular file, or it is a link to nothing")
                 continue
             chosen = name
             left -= _spend(asset, content, left, whole)
             yield asset
-        for name in present.intersection(_NEVER_READ).difference(names):
+        for name in sorted(present.intersection((*_NEAR_MISSES, "CLAUDE.md")).difference(names)):
             why = "Codex reads AGENTS.md, AGENTS.override.md and the names in project_doc_fallback_filenames"
-            yield Asset("instructions", os.path.join(folder, name), "project").passed_over(
-                why, None if chosen else "unread-file"
-            )
+            asset = Asset("instructions", os.path.join(folder, name), "project")
+            yield asset.passed_over(why, "unread-file" if name in _NEAR_MISSES and not chosen else None)
+
+
+def _is_blank(content: bytes) -> bool:
+    # Python alone counts four control characters as white space.
+    return not re.search(r"[\S\x1c-\x1f]", content.decode("utf-8", "replace"))
 
 
 def _spend(asset: Asset, content: bytes, left: int, whole: int) -> int:
     kept = content[: max(left, 0)]
-    if not content.decode("utf-8", "replace").strip():
+    if _is_blank(content):
         asset.passed_over("it is blank, and still hides the other names in its folder")
         return 0
-    if not kept.decode("utf-8", "replace").strip():
+    if _is_blank(kept):
         asset.budget = whole - left, 0, len(content), whole
         why = f"the budget of {whole:,} bytes is spent before it" if whole else "project_doc_max_bytes is 0"
         asset.passed_over(why, "cut-instructions" if whole else None, _RAISE)

@@ -1,4 +1,4 @@
-"""Skills: where Codex looks, how it reads a SKILL.md, and which ones are switched off."""
+"""Skills: where Codex looks, what it calls them, and which ones are switched off."""
 
 from __future__ import annotations
 
@@ -6,19 +6,21 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
 
 from cfgctl import keys
 from cfgctl.core.assets import Asset
 from cfgctl.core.env import Env, descent
-from cfgctl.core.findings import Finding
+from cfgctl.core.findings import Finding, Origin
 from cfgctl.core.stack import Stack
 from cfgctl.model import Problem
-from cfgctl.programs.codex import places, trust
+from cfgctl.programs.codex import JSON, places, trust
+from cfgctl.programs.codex.files import rejected
 
 NAME = "SKILL.md"
 LONGEST_NAME = 64
-_DEEPEST, _MOST_FOLDERS = 6, 2000
+_DEEPEST, _MOST_FOLDERS, _MOST_ENTRIES = 6, 2000, 20_000
+_LISTING_ORDER = ("project", "user", "default", "system")
+_PLUGIN_FOLDERS = (".codex-plugin", ".claude-plugin", ".cursor-plugin")
 
 
 def assets(stack: Stack) -> list[Asset]:
@@ -26,21 +28,17 @@ def assets(stack: Stack) -> list[Asset]:
     # A skill reached twice is listed once, and then counts as the user's.
     for scope, root in sorted(roots(stack), key=lambda root: root[0] == "project"):
         for asset in _search(env, scope, root):
-            found.setdefault(asset.file, asset)
-    order = ("project", "user", "default", "system")
-    listed = sorted(found.values(), key=lambda asset: (order.index(asset.layer), asset.name or ""))
+            first = found.setdefault(asset.file, asset)
+            if (asset.loaded or asset.broken) and not (first.loaded or first.broken):
+                found[asset.file] = asset
+    plugins: dict[str, str | None] = {}
+    for skill in found.values():
+        if skill.name and (plugin := _plugin(env, os.path.dirname(skill.file), plugins)):
+            skill.name = f"{plugin}:{skill.name}"
+    listed = sorted(found.values(), key=lambda asset: (_LISTING_ORDER.index(asset.layer), asset.name or ""))
     _switch_off(stack, listed)
     _mark_ambiguous(listed)
-    prompts = os.path.join(places.home(env), "prompts")
-    for name in env.names(prompts):
-        if name.endswith(".md"):
-            has_skill = env.exists(os.path.join(env.home, ".agents", "skills", slug(name[:-3]), NAME))
-            hint = "cfgctl migrate --unsafe turns it into a skill."
-            asset = Asset("skills", os.path.join(prompts, name), "user")
-            listed.append(
-                asset.passed_over("Codex no longer has custom prompts", None if has_skill else "unread-file", hint)
-            )
-    return listed
+    return [*listed, *_prompts(env)]
 
 
 def slug(name: str) -> str:
@@ -49,13 +47,8 @@ def slug(name: str) -> str:
 
 def alone(env: Env, files: list[tuple[str, str]]) -> Iterator[Asset]:
     for layer, path in files:
-        parts = path.split(os.sep)
-        root = next(
-            index
-            for index in range(1, len(parts))
-            if parts[index] == "skills" and parts[index - 1] in (".agents", ".codex")
-        )
-        yield _skill(env, layer, path, [part for part in parts[root + 1 : -1] if part != ".system"])
+        below_root = re.split(r"[/\\]\.(?:agents|codex)[/\\]skills[/\\](?:\.system[/\\])?", path)[-1]
+        yield _skill(env, layer, path, below_root.split(os.sep)[:-1])
 
 
 def roots(stack: Stack) -> list[tuple[str, str]]:
@@ -69,150 +62,119 @@ def roots(stack: Stack) -> list[tuple[str, str]]:
     return found
 
 
+def _prompts(env: Env) -> Iterator[Asset]:
+    folder = os.path.join(places.home(env), "prompts")
+    for name in env.names(folder):
+        if name.endswith(".md"):
+            has_skill = env.exists(os.path.join(env.home, ".agents", "skills", slug(name[:-3]), NAME))
+            hint = "cfgctl migrate --unsafe turns it into a skill."
+            asset = Asset("skills", os.path.join(folder, name), "user")
+            yield asset.passed_over("Codex no longer has custom prompts", None if has_skill else "unread-file", hint)
+
+
 def _search(env: Env, scope: str, root: str) -> Iterator[Asset]:
+    """Breadth first, as Codex searches, and some way past its limits, to tell what they leave out."""
     waiting: deque[tuple[str, list[str]]] = deque([(env.real(root), [])])
     seen = {waiting[0][0]}
-    for count in range(1, 10 * _MOST_FOLDERS):
-        if not waiting:
-            return
+    folders = entries = 0
+    while waiting and folders < 10 * _MOST_FOLDERS:
         folder, steps = waiting.popleft()
+        folders += len(steps) <= _DEEPEST
         for entry in env.entries(folder):
-            if entry.name.lower() == NAME.lower() and not os.path.isdir(entry.path):
-                if count <= _MOST_FOLDERS:
-                    yield _skill(env, scope, entry.path, steps)
+            entries += len(steps) <= _DEEPEST
+            if not _is_folder(entry):
+                if entry.name.lower() != NAME.lower():
+                    if not steps and entry.name.endswith(".md") and entry.name.lower() != "readme.md":
+                        yield _unread(entry.path, scope, f"a skill is a folder with a {NAME} in it")
+                elif folders > _MOST_FOLDERS or entries > _MOST_ENTRIES:
+                    limits = f"{_MOST_FOLDERS:,} folders or {_MOST_ENTRIES:,} entries"
+                    yield _unread(entry.path, scope, f"Codex stops searching a skills folder after {limits}")
                 else:
-                    why = f"Codex stops searching a skills folder after {_MOST_FOLDERS} folders"
-                    yield Asset("skills", entry.path, scope).passed_over(why, "unread-file")
-            elif entry.is_file(follow_symlinks=False):
-                if not steps and entry.name.endswith(".md") and entry.name.lower() != "readme.md":
-                    why = f"a skill is a folder with a {NAME} in it"
-                    yield Asset("skills", entry.path, scope).passed_over(why, "unread-file")
-            elif len(steps) <= _DEEPEST and entry.name not in (".system", ".git") and os.path.isdir(entry.path):
+                    yield _skill(env, scope, entry.path, steps)
+            elif entry.name.startswith("."):
+                # One look inside, without claiming the folder: it may be reached under another name.
+                if env.is_file(path := os.path.join(entry.path, NAME)):
+                    yield _skill(env, scope, path, [*steps, entry.name])
+            elif len(steps) <= _DEEPEST:
                 real = env.real(entry.path) if entry.is_symlink() else entry.path
-                is_hidden = entry.name.startswith(".")
-                if is_hidden:
-                    # One look inside, without claiming the folder: it may be reached under another name.
-                    path = os.path.join(entry.path, NAME)
-                    yield from [_skill(env, scope, path, [*steps, entry.name])] if env.is_file(path) else []
-                elif real not in seen:
+                if real not in seen:
                     seen.add(real)
                     waiting.append((real, [*steps, entry.name]))
 
 
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    # is_dir needs no system call, but raises on a loop of links.
+    return os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
+
+
+def _unread(path: str, scope: str, why: str, hint: str | None = None) -> Asset:
+    return Asset("skills", path, scope).passed_over(why, "unread-file", hint)
+
+
 def _skill(env: Env, scope: str, path: str, steps: list[str]) -> Asset:
+    from cfgctl.programs.codex import skill_file
+
     asset = Asset("skills", path, scope)
-    if os.path.basename(path) != NAME:
-        return asset.passed_over(f"its name must be exactly {NAME}", "unread-file")
+    folder, name = os.path.split(path)
+    if name != NAME:
+        return _unread(path, scope, f"its name must be exactly {NAME}")
     if any(step.startswith(".") for step in steps):
         return asset.passed_over("it is in a hidden folder")
     if len(steps) > _DEEPEST:
-        return asset.passed_over(f"it is more than {_DEEPEST} folders deep", "unread-file")
+        return _unread(path, scope, f"it is more than {_DEEPEST} folders deep")
     if os.path.islink(path):
-        return asset.passed_over(
-            f"Codex skips a {NAME} that is a symbolic link", "unread-file", "Link its folder instead."
-        )
+        return _unread(path, scope, f"Codex skips a {NAME} that is a symbolic link", "Link its folder instead.")
     try:
-        asset.name = _name(env, path)
+        asset.name = skill_file.name(env.read(path) or b"", os.path.basename(folder), LONGEST_NAME)
     except Problem as problem:
-        origin = asset.origin((problem.offset or 0) + 1)
-        return asset.rejected(
-            Finding("error", "bad-skill", origin, problem.message, problem.hint, cost="the skill does not load")
-        )
-    products = keys.dig(
-        _options(env, os.path.join(os.path.dirname(path), "agents", "openai.yaml")), ("policy", "products")
-    )
-    if isinstance(products, list) and products and "codex" not in (product.lower() for product in products):
-        asset.passed_over("policy.products in agents/openai.yaml leaves Codex out")
+        return rejected(asset, problem, "bad-skill", "the skill does not load")
+    options = os.path.join(folder, "agents", "openai.yaml")
+    try:
+        if (content := env.read(options)) and not skill_file.is_for_codex(content):
+            asset.passed_over("policy.products in agents/openai.yaml leaves Codex out")
+    except Problem as problem:
+        asset.reason = f"Codex ignores its agents/openai.yaml: {problem.message}"
+        origin = Origin(scope, file=options, position=(problem.offset or 1, 1))
+        cost = "the skill loads without this file, its policy included"
+        asset.findings.append(Finding("warning", "unread-file", origin, problem.message, problem.hint, cost=cost))
     return asset
 
 
-def _name(env: Env, path: str) -> str:
-    from cfgctl.formats import frontmatter
-
-    try:
-        text = (env.read(path) or b"").decode()
-    except UnicodeDecodeError:
-        raise Problem("syntax", "the file is not UTF-8", 0, "Save it as UTF-8.") from None
-    parts = frontmatter.split(text)
-    if not parts or not parts[0]:
-        hint = "Save it without a byte order mark." if text.startswith("\ufeff") else "Line 1 must be ---."
-        raise Problem("syntax", "it does not start with YAML front matter between two lines of ---", 0, hint)
-    try:
-        header = frontmatter.load(parts[0])
-    except Problem:
-        header = frontmatter.load(_with_quotes(parts[0]))
-    if not isinstance(header, frontmatter.Mapping):
-        raise Problem(
-            "syntax", "the front matter has no description", 0, "Add a line such as description: What it does."
-        )
-    for field, kind in (("name", str), ("description", str), ("metadata", dict)):
-        if field in header.repeated or not isinstance(header.get(field), (kind, type(None))):
-            raise Problem("syntax", f"{field} must be given once, as {'text' if kind is str else 'a map'}")
-    if not (header.get("description") or "").strip():
-        raise Problem(
-            "syntax", "the front matter has no description", 0, "Add a line such as description: What it does."
-        )
-    name = " ".join((header.get("name") or "").split()) or os.path.basename(os.path.dirname(path))
-    if len(name) > LONGEST_NAME:
-        raise Problem("syntax", f"the name is longer than {LONGEST_NAME} characters")
-    return name
-
-
-def _with_quotes(header: str) -> str:
-    """Codex's second try: it quotes plain values that YAML would take for structure."""
-    lines, block_indent = [], None
-    for line in header.split("\n"):
-        indent = len(line) - len(line.lstrip(" "))
-        if block_indent is not None and (not line.strip() or indent > block_indent):
-            lines.append(line)
-            continue
-        name, colon, rest = line.partition(":")
-        value = re.split(r"(?:^|\s)#", rest)[0].strip()
-        block_indent = indent if value[:1] in ("|", ">") and value else None
-        if colon and rest[:1].isspace() and value and value[0] not in "|>'\"" and _needs_quotes(value):
-            line = f"{name}: '{value.replace(chr(39), chr(39) * 2)}'"
-        lines.append(line)
-    return "\n".join(lines)
-
-
-def _needs_quotes(value: str) -> bool:
-    from cfgctl.formats import frontmatter
-
-    if re.search(r":\s", value):
-        return True
-    try:
-        frontmatter.load(value if value[0] in "[{@`" else "")
-    except Problem:
-        return True
-    return False
-
-
-def _options(env: Env, path: str) -> Any:
-    from cfgctl.formats import frontmatter
-
-    try:
-        return frontmatter.load(text) if (text := env.text(path)) else None
-    except (Problem, UnicodeError):
-        return None
+def _plugin(env: Env, folder: str, known: dict[str, str | None]) -> str | None:
+    """The name of the nearest plugin at or above a folder. `known` remembers the folders seen."""
+    if folder not in known:
+        manifests = (f"{folder}{os.sep}{name}{os.sep}plugin.json" for name in _PLUGIN_FOLDERS)
+        manifest = next((env.document(path, JSON) for path in manifests if env.is_file(path)), None)
+        name = manifest.data.get("name", "") if manifest and not manifest.problem else None
+        above, own = os.path.split(folder)
+        if isinstance(name, str):
+            known[folder] = name if name.strip() else own
+        else:
+            known[folder] = _plugin(env, above, known) if own else None
+    return known[folder]
 
 
 def _switch_off(stack: Stack, skills: list[Asset]) -> None:
-    by_selector: dict[tuple[str, str], tuple[int, bool]] = {}
+    last_said: dict[tuple[str, str], tuple[int, bool]] = {}  # selector: (its place in the order, enabled)
     entries = [
-        entry
+        (layer.origin(key), entry)
         for layer in stack.named("user", "profile", "cli")
-        for entry in keys.typed(layer.data, ("skills", "config"), list)
+        for key, entry in keys.expand(("skills", "config", "*"), layer.data)
+        if isinstance(entry, dict)
     ]
-    for order, entry in enumerate(entries):
-        path, name = (keys.typed(entry, (field,), str).strip() for field in ("path", "name"))
-        if bool(path) != bool(name):
-            by_selector[("path", stack.env.real(path)) if path else ("name", name)] = (
-                order,
-                entry.get("enabled") is not False,
-            )
-    for skill in skills if by_selector else ():
-        said = filter(None, (by_selector.get(("path", skill.file)), by_selector.get(("name", skill.name or ""))))
-        if skill.loaded and not max(said, default=(0, True))[1]:
+    by_file = {skill.file: skill for skill in skills}
+    for order, (origin, entry) in enumerate(entries):
+        path = stack.env.real(keys.typed(entry, ("path",), str)) if "path" in entry else ""
+        meant = by_file.get(os.path.join(path, NAME)) or (by_file.get(path) if "name" in entry else None)
+        if meant:
+            message = f"this entry has no effect: it needs either a name, or the path of the {NAME} itself"
+            meant.findings.append(Finding("warning", "ignored-key", origin, message))
+        elif ("path" in entry) != ("name" in entry):
+            selector = ("path", path) if path else ("name", keys.typed(entry, ("name",), str).strip())
+            last_said[selector] = order, entry.get("enabled") is not False
+    for skill in skills:
+        said = (last_said.get(selector, (-1, True)) for selector in (("path", skill.file), ("name", skill.name or "")))
+        if skill.loaded and not max(said)[1]:
             skill.passed_over("[[skills.config]] disables it")
 
 
