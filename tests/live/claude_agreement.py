@@ -147,7 +147,8 @@ class _Comparison:
             yield from _RULES
         for layer in self._stack.layers:
             for gone in layer.withdrawn:
-                if keys.dotted(gone.key) in SCOPES_NOT_SHOWN or (gone.key and gone.code == "forbidden-value") or gone.code == "untrusted-project" or (gone.key == ("hooks",) and gone.code):
+                is_limited = gone.code in ("forbidden-value", "untrusted-project")
+                if is_limited or keys.dotted(gone.key) in SCOPES_NOT_SHOWN or (gone.key == ("hooks",) and gone.code):
                     yield gone.key
         if any("crossSessionInbound" in self._sources.get(layer, ()) for layer in ("project", "local")):
             yield ("crossSessionInbound",)
@@ -169,9 +170,10 @@ class _Comparison:
         yield from self._hooks()
 
     def _hooks(self) -> Iterator[tuple[str, Any, Any]]:
-        """Managed hooks are only counted."""
+        """Managed hooks are counted, since a lock hides them from the list."""
         listing = self._real["get_hooks_listing"]
-        listed = {_hook(hook["event"], hook) for hook in listing["hooks"] if not hook.get("disabled")}
+        active = [hook for hook in listing["hooks"] if not hook.get("disabled")]
+        listed = {_hook(hook["event"], hook) for hook in active if hook["source"] != "policySettings"}
         ours = [
             (layer.name, _hook(event, hook))
             for event in self._value(("hooks",), {})
@@ -183,17 +185,21 @@ class _Comparison:
         yield "managed hooks", managed, sum(layer == "managed" for layer, _ in ours)
 
     def _model_and_effort(self) -> Iterator[tuple[str, Any, Any]]:
-        model, real = self._value(_MODEL, None), self._applied["model"].lower().removesuffix("[1m]")
-        if model is not None:
-            yield "model", real, models.Models(self._stack).resolve(model)
-        else:
-            yield "model", real, self._stack.facts["default_model"]
+        real, ours = models.undated(models.plain(self._applied["model"])), models.running(self._stack)
+        limits_the_default = {"deniedModels", "availableModelsMatch", "enforceAvailableModels"} & self._effective.keys()
+        is_fast = self._sources.get("cli", {}).get("fastMode")
+        # cfgctl does not say which model stands in for the default, nor which one fast mode moves to.
+        if real != ours and (is_fast or (limits_the_default and not models.chosen(self._stack))):
+            self._tally["models not compared"] += 1
+            return
+        yield "model", real, ours
         effort = self._value(_EFFORT, None)
         if effort is not None:
             yield "effort", self._applied["effort"], effort
         else:
-            cap = any("maxEffortLevel" in json.dumps(settings) for settings in self._sources.values())
-            yield "effort", cap or self._applied["effort"] in (None, "medium", "high") or self._applied["effort"], True
+            is_capped = any("maxEffortLevel" in json.dumps(settings) for settings in self._sources.values())
+            defaults = (None, "medium", "high", "low" if is_capped else None)
+            yield "effort", self._applied["effort"] if self._applied["effort"] not in defaults else "unset", "unset"
 
     def _value(self, key: Key, otherwise: Any) -> Any:
         value = Answer(self._stack, key).value

@@ -24,7 +24,6 @@ _GRANTS: dict[Key, tuple[str, ...]] = {
     **{(*FILES, name): _PATH_GRANTS for name in ("denyRead", "denyWrite", "deny", "ask")},
     (*NETWORK, "deniedDomains"): ("allowedDomains", "allowLocalPorts", "trustGitOverSsh"),
 }
-_SALVAGED = ("permissions", "sandbox", "autoMode", "worktree")
 
 
 def charge(stack: Stack, layer: Layer, fault: Fault) -> Finding | None:
@@ -51,7 +50,7 @@ def charge(stack: Stack, layer: Layer, fault: Fault) -> Finding | None:
         finding.cost = _repair(fault.key)
     if _loses_a_restriction(layer, fault.key, cost, value):
         withhold_grants(layer, fault.key[: 3 if key[0] == "sandbox" else 2], finding)
-    if is_managed and cost == "key" and key[0] in _SALVAGED[1:] and "credentials" not in key:
+    if is_managed and cost == "key" and _is_salvaged(key):
         _drop_if_emptied(layer, key[:-1])
     stack.findings.append(finding)
     return None
@@ -145,6 +144,13 @@ def withhold_grants(layer: Layer, restrictions: Key, finding: Finding) -> None:
         layer.put(mode, "default")
     if held:
         finding.severity, finding.cost = "error", f"{finding.cost}, and withholds what is allowed beside it"
+
+
+def _is_salvaged(key: Key) -> bool:
+    """Whether a managed list loses only its bad items, and is unset if none is left."""
+    if key[0] == "permissions":
+        return key[1:2] == ("additionalDirectories",)
+    return key[0] in ("sandbox", "autoMode", "worktree") and "credentials" not in key
 
 
 def _drop_if_emptied(layer: Layer, key: Key) -> None:

@@ -21,8 +21,7 @@ _MISSING_LEVELS = {"claude-opus-4-5": ("xhigh", "max"), "claude-opus-4-6": ("xhi
 def settle(stack: Stack) -> None:
     if not any(name in layer.data for layer in stack.layers for name in (*EFFORT, _LOCK, "modelSettings")):
         return
-    names, chosen = models.Models(stack), stack.value(models.MODEL, "")
-    model = models.undated(names.resolve(chosen or stack.facts["default_model"]))
+    names, model = models.Models(stack), models.running(stack)
     caps = []
     for layer in stack.layers:
         _use_the_models_entry(stack, layer, names, model)
@@ -40,6 +39,8 @@ def settle(stack: Stack) -> None:
         if EFFORTS.index(effort) > rank:
             _overrule(stack, layer, cap, EFFORTS[rank])
     _fit_to_model(stack, model)
+    if not models.chosen(stack):
+        stack.notes[EFFORT] = f"No model is chosen, so this is for {model}. Your account may have another default."
 
 
 def _written_cap(layer: Layer) -> object:

@@ -18,6 +18,8 @@ RELEASES = {
 }
 DEFAULT = "claude-opus-5-6"  # with an API key; a subscription can have another
 _PREVIOUS_DEFAULT = "claude-opus-5-5"
+_MODE = ("permissions", "defaultMode")
+_WITHOUT_AUTO_MODE = r"claude-(3-.*|(opus|sonnet|haiku)-4(-[0-5])?)"
 _INDIRECT = {"opusplan": "sonnet", "best": "opus"}
 _STEPS_DOWN = ("opus", "sonnet", "haiku")
 _RETIRED = ("claude-opus-4-0", "claude-opus-4-1", "claude-opus-4-20250514", "claude-opus-4-1-20250805")
@@ -51,7 +53,11 @@ class Models:
             return DEFAULT if name in _RETIRED else name
         variable = f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL"
         shell = "" if self._stack.env.isolated else self._stack.env.variables.get(variable)
-        return plain(self._stack.value(("env", variable), shell) or f"claude-{family}-{RELEASES[family][0]}")
+        return plain(self._stack.value(("env", variable), shell) or self._latest(family))
+
+    def _latest(self, family: str) -> str:
+        is_behind = any(layer.data.get("forceLoginMethod") == "gateway" for layer in self._stack.named("managed"))
+        return f"claude-{family}-{RELEASES[family][is_behind and family in ('opus', 'sonnet')]}"
 
 
 class _Policy(Models):
@@ -97,15 +103,27 @@ class _Policy(Models):
 
 
 def limit(stack: Stack) -> None:
-    stack.facts["default_model"] = DEFAULT
+    stack.facts["default_model"] = Models(stack).resolve("opus")
     if stack.offers(("availableModels",)) or stack.offers(("deniedModels",)):
         _apply_policy(stack, _Policy(stack))
+    if stack.value(_MODE) == "auto" and re.fullmatch(_WITHOUT_AUTO_MODE, model := running(stack)):
+        stack.withdraw(_MODE, "ignored", f"{model} has no auto mode")
     if not stack.offers(MODEL):
         stack.notes[MODEL] = "With no value, Claude Code picks the default model of your account."
 
 
+def running(stack: Stack) -> str:
+    return undated(Models(stack).resolve(chosen(stack) or stack.facts["default_model"]))
+
+
+def chosen(stack: Stack) -> str:
+    """Empty where the choice is left to Claude Code. Only the flag knows the word "default"."""
+    model, chooser = str(stack.value(MODEL, "")), stack.winner(MODEL)
+    return "" if model == "default" and chooser and chooser.source == "--model" else model
+
+
 def _apply_policy(stack: Stack, policy: _Policy) -> None:
-    model, chooser = stack.value(MODEL), stack.winner(MODEL)
+    model, chooser = chosen(stack), stack.winner(MODEL)
     objection = policy.objection(model) if chooser and model else None
     if chooser and objection:
         written = chooser.written(MODEL)
@@ -115,7 +133,7 @@ def _apply_policy(stack: Stack, policy: _Policy) -> None:
             chooser.put(MODEL, older + model.strip()[len(plain(model)) :], written)
     default = _default(stack, policy)
     stack.facts["default_model"] = default or DEFAULT
-    if not default and not stack.value(MODEL, ""):
+    if not default and not chosen(stack):
         key = "availableModels" if policy.is_exact and policy.available else "deniedModels"
         message = f"{key} leaves no model to use by default"
         stack.findings.append(

@@ -37,7 +37,8 @@ def managed_folder(env: Env) -> str:
 def managed_files(env: Env) -> list[str]:
     folder = os.path.join(managed_folder(env), DROP_INS)
     drop_ins = [os.path.join(folder, name) for name in env.names(folder) if is_drop_in(name)]
-    return [os.path.join(managed_folder(env), MANAGED), *filter(env.is_file, drop_ins)]
+    drop_ins = [path for path in drop_ins if not env.is_folder(path)]
+    return [os.path.join(managed_folder(env), MANAGED), *(path for path in drop_ins if env.document(path, JSON).exists)]
 
 
 def is_drop_in(name: str) -> bool:

@@ -30,9 +30,7 @@ _OPEN_THROUGHOUT = ("footerLinksRegexes", "spinnerTipsOverride", "spellcheck", "
 def prepare(stack: Stack, layer: Layer) -> None:
     document = layer.document
     if document and document.problem:
-        problem = document.problem
-        is_fatal = layer.name == "managed" and problem.code != "unreadable-file"
-        finding = unreadable("fatal" if is_fatal else "error", layer.name, document)
+        finding = unreadable("fatal" if layer.name == "managed" else "error", layer.name, document)
         _drop(stack, layer, [finding], _as_meant(document.text))
     elif document and len(document.raw or b"") > LARGEST:
         message = "the file is larger than 2 MiB, the most that Claude Code reads"

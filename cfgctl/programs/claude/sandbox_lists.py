@@ -31,6 +31,10 @@ def _named(entry: Any, member: str) -> list[Any]:
     return named if isinstance(named, list) else [named]
 
 
+def _flattened(items: list[Any]) -> list[Any]:
+    return [leaf for item in items for leaf in (_flattened(item) if isinstance(item, list) else [item])]
+
+
 def before_checking(layer: Layer, platform: str) -> None:
     """Domains are added to deniedDomains before it is checked, which makes a list of a lone one."""
     plain = (*NETWORK, "deniedDomains")
@@ -70,7 +74,10 @@ def _entries(layer: Layer, sandbox: Spec, key: Key) -> list[tuple[Any, bool]]:
 
 def _is_well_formed(entry: Any, spec: Spec) -> bool:
     report = Report(entry, spec)
-    return not report.faults and not report.unknown and (not isinstance(entry, dict) or set(entry) <= set(spec.names))
+    members = set(entry) if isinstance(entry, dict) else set()
+    if "yesCovers" in members and members.isdisjoint(("path", "access")):
+        return False
+    return not report.faults and not report.unknown and members <= set(spec.names)
 
 
 def _extend(layer: Layer, key: Key, items: list[str], source: Key) -> None:
@@ -113,7 +120,7 @@ def _closed_paths(entries: list[tuple[Any, bool]]) -> list[tuple[str, bool]]:
     return [
         (path, not (is_good and isinstance(entry, dict) and "access" in entry))
         for entry, is_good in entries
-        for path in _named(entry, "path")
+        for path in _flattened(_named(entry, "path"))
         if isinstance(path, str)
     ]
 

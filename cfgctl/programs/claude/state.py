@@ -9,7 +9,7 @@ from cfgctl import keys
 from cfgctl.core.env import MIB, Env
 from cfgctl.core.findings import Finding, Origin
 from cfgctl.model import Problem, Table
-from cfgctl.programs.claude import JSON, places
+from cfgctl.programs.claude import places
 
 _LIMIT = 512 * MIB
 _WORTH_A_FASTER_PARSER = MIB
@@ -48,7 +48,7 @@ class State:
 def _members(raw: bytes, project: str) -> tuple[Table, Table]:
     data = _skim(raw, project) if len(raw) > _WORTH_A_FASTER_PARSER else None
     if data is None:
-        data = json.loads(JSON.decode(raw).removeprefix("\ufeff"))
+        data = json.loads(raw.decode("utf-8-sig", "replace").rstrip() or "{}")  # unlike settings, never UTF-16
     top = {name: keys.typed(data, (name,), dict) for name in _NEEDED}
     return top, keys.typed(data, ("projects", project), dict)
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
 
 from cfgctl.core.catalog import Spec
 from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
-from cfgctl.model import MISSING, Key
+from cfgctl.model import MISSING, Key, Table
 
 REASON = "for this key the strictest value wins, from any layer"
 _MERGED_WITHIN_A_LAYER = ("spellcheck", "breakReminder", "quietHours", "vimInsertModeRemaps")
@@ -25,6 +27,10 @@ def merging(spec: Spec | None, lower: Layer, upper: Layer) -> str:
 
 
 def apply(stack: Stack) -> None:
+    for name in ("local", "managed"):
+        for lower, upper in combinations([layer for layer in stack.named(name) if layer.data], 2):
+            for key in list(_clashes(lower.data, upper.data, ())):
+                lower.withdraw(key, "shadowed", f"outranked by another {name} file")
     contested = {
         key: spec
         for layer in stack.layers
@@ -44,6 +50,15 @@ def apply(stack: Stack) -> None:
                         layer.withdraw(
                             key, "ignored", "a project file cannot undo the user's choice", code="ignored-key"
                         )
+
+
+def _clashes(lower: Table, upper: Table, at: Key) -> Iterator[Key]:
+    """Where values of different kinds meet. The loser must not keep the winner from joining lower layers."""
+    for name in lower.keys() & upper.keys():
+        if isinstance(lower[name], dict) and isinstance(upper[name], dict):
+            yield from _clashes(lower[name], upper[name], (*at, name))
+        elif any(isinstance(lower[name], kind) != isinstance(upper[name], kind) for kind in (dict, list)):
+            yield (*at, name)
 
 
 def _strictest_wins(stack: Stack, key: Key, order: list[Any]) -> None:
