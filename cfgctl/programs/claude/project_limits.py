@@ -74,7 +74,7 @@ def _hold_sandbox(stack: Stack, project: list[Layer], others: list[Layer]) -> No
         _refuse(project, _UNSANDBOXED, "a project's files cannot turn this back on", True)
     if stack.value((*_NETWORK, "strictAllowlist")) is True:
         _refuse(project, _DOMAINS, "sandbox.network.strictAllowlist is on")
-    locks = [_UNSANDBOXED] if _decided(stack.named("cli", "managed"), _UNSANDBOXED) is False else []
+    locks: list[Key] = [_UNSANDBOXED] if _decided(stack.named("cli", "managed"), _UNSANDBOXED) is False else []
     locks += [key for key in [(*_NETWORK, "allowManagedDomainsOnly")] if stack.value(key) is True]
     if not locks:
         return

@@ -100,7 +100,7 @@ def _drop_malformed_rules(stack: Stack, layer: Layer, written: Table) -> None:
         for position, rule in list(numbered(rules)):
             why = rule_syntax.malformed(rule, name == "allow") if isinstance(rule, str) else None
             if why:
-                key = ("permissions", name, position)
+                key: Key = ("permissions", name, position)
                 message = f"the {name} rule {keys.string(rule)} is malformed: {why[0]}"
                 cost = "Claude Code skips this rule"
                 stack.findings.append(Finding("error", "bad-rule", layer.origin(key), message, why[1], cost=cost))

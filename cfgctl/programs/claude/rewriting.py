@@ -35,10 +35,13 @@ def _accept_short_forms(layer: Layer) -> None:
         key = ("sandbox", "credentials", name)
         if isinstance(layer.get(key), dict):
             layer.put(key, [layer.get(key)])
-    for position, entry in enumerate(keys.typed(layer.data, ("allowedChannelPlugins",), list)):
-        plugin, _, marketplace = entry.partition("@") if isinstance(entry, str) else ("", "", "")
-        if plugin and marketplace:
-            layer.put(("allowedChannelPlugins", position), {"marketplace": marketplace, "plugin": plugin})
+    if isinstance(layer.data.get("allowedChannelPlugins"), list):
+        layer.put(("allowedChannelPlugins",), list(map(_channel_plugin, layer.data["allowedChannelPlugins"])))
+
+
+def _channel_plugin(entry: Any) -> Any:
+    plugin, _, marketplace = entry.partition("@") if isinstance(entry, str) else ("", "", "")
+    return {"marketplace": marketplace, "plugin": plugin} if plugin and marketplace else entry
 
 
 def after_checking(layer: Layer) -> None:

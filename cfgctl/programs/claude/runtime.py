@@ -111,19 +111,22 @@ def apply_locks(stack: Stack) -> None:
         everywhere = stack.winner(("disableAllHooks",)) not in others
         for layer in stack.layers if everywhere else others:
             layer.withdraw(("hooks",), "ignored", "disableAllHooks is on", code="ignored-key")
-    for mode, lock in (("bypassPermissions", "disableBypassPermissionsMode"), ("auto", "disableAutoMode")):
-        holders = [layer for layer in stack.layers if layer.get(MODE) == mode]
-        if holders and "disable" in (stack.value(("permissions", lock)), stack.value((lock,))):
-            _forbid_mode(stack, holders, lock)
+    _forbid_mode(stack, "bypassPermissions", [("permissions", "disableBypassPermissionsMode")])
+    _forbid_mode(stack, "auto", [("permissions", "disableAutoMode"), ("disableAutoMode",)])
 
 
-def _forbid_mode(stack: Stack, holders: list[Layer], lock: str) -> None:
-    """A refused flag gives way to the files' mode; the files' own refused mode becomes the default."""
+def _forbid_mode(stack: Stack, mode: str, locks: list[Key]) -> None:
+    """A refused mode becomes the default. Only a refused flag for bypassing gives way to the next mode."""
+    holders = [layer for layer in stack.layers if layer.get(MODE) == mode]
+    if not holders or all(stack.value(lock) != "disable" for lock in locks):
+        return
+    name = locks[0][-1]
     for layer in reversed(holders):
-        decided = stack.winner(MODE) is layer and layer.source in (None, "--settings")
-        layer.withdraw(MODE, "forbidden", f"{lock} is set", code="forbidden-value")
+        gives_way = mode != "auto" and layer.source not in (None, "--settings")
+        decided = stack.winner(MODE) is layer and not gives_way
+        layer.withdraw(MODE, "forbidden", f"{name} is set", code="forbidden-value")
         if decided:
-            stack.withdraw(MODE, "shadowed", f"outranked by a mode that {lock} refuses")
+            stack.withdraw(MODE, "shadowed", f"outranked by a mode that {name} refuses")
 
 
 def variable_layers(stack: Stack) -> list[Layer]:

@@ -136,6 +136,6 @@ def _rewrite_domains(layer: Layer, sandbox: Spec) -> None:
         # Linux can only deny a whole domain, and an entry that cannot be read denies them all.
         if not (is_good and isinstance(entry, dict) and any(entry.get(name) for name in _NARROWING)):
             named = [None] if isinstance(entry, list) else _named(entry, "domain") or [None]
-            domains += ["*" if Report(name, domain).faults else name for name in named]
+            domains += ["*" if Report(name, domain).faults else str(name) for name in named]
     _extend(layer, (*NETWORK, "deniedDomains"), domains, deny)
     layer.take(deny)
