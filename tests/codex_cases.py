@@ -16,6 +16,14 @@ _FILES = {
 _UNSET = MISSING, None
 _TWO_PROFILES = 'allowed_permission_profiles = {":read-only" = true, ":workspace" = true}'
 _SERVER = 'mcp_servers.a = {command = "no-such-program", args = ["one"]}'
+_ENTERPRISE_SERVER = 'mcp_servers.a = {url = "a.invalid", auth = "ema_auth"}'
+_WORKTREE = {
+    USER: 'projects."$ROOT/repo".trust_level = "trusted"',
+    "repo/.git/HEAD": "",
+    "repo/.git/worktrees/w/gitdir": "$ROOT/tree/.git",
+    "repo/.git/worktrees/w/commondir": "../..",
+    "tree/.git": "gitdir: $ROOT/repo/.git/worktrees/w",
+}
 _ODD_FOLDER = "my répo"
 
 
@@ -46,7 +54,7 @@ FATAL = {
         user='projects.a.trust_level = "x"', project='projects.a.trust_level = "trusted"'
     ),
     "use_xaa in a project": case(project="features.use_xaa = true"),
-    "an enterprise server in a project": case(project='mcp_servers.a = {url = "a.invalid", auth = "ema_auth"}'),
+    "an enterprise server in a project": case(project=_ENTERPRISE_SERVER),
     "helper variables in -c": case(
         """-c 'mcp_servers.a.http_headers_helper_env_vars=["A"]'""",
         user='mcp_servers.a = {url = "a.invalid", http_headers_helper = "/no/such"}',
@@ -83,6 +91,9 @@ FATAL = {
     ),
     "an identity without args": case(limits='mcp_servers.a.identity.command.executable = "x"'),
     "a required hook without a command": case(limits='hooks.Stop = [{hooks = [{type = "command"}]}]'),
+    "a relative helper in requirements": case(limits='otel.headers_helper = "no-such"'),
+    "a relative credential file": case(user='model_providers.gcp.credential_file = "~/x"'),
+    "an enterprise server in two layers": case("-c mcp_servers.a.url=b.invalid", user=_ENTERPRISE_SERVER),
     "mxc against requirements": case(user='windows.sandbox = "mxc"', limits="windows.allow_mxc = false"),
     "--yolo against requirements": case("--yolo", limits='allowed_sandbox_modes = ["read-only"]'),
     "lone CR": Scenario({USER: b'model = "a"\rreview_model = "b"\r'}),
@@ -93,6 +104,9 @@ FATAL = {
     "a folder in the user file's place": Scenario({f"{USER}/x": ""}),
     "a folder in the requirements' place": Scenario({f"{REQUIREMENTS}/x": ""}),
     "a link loop in the user file's place": Scenario(links={USER: "config.toml"}),
+    "a link loop in an untrusted project": Scenario(links={PROJECT: "config.toml"}),
+    "Latin-1 in an untrusted project": Scenario({PROJECT: "# café\n".encode("latin-1")}),
+    "a folder in an untrusted project's file's place": Scenario({f"{PROJECT}/x": ""}),
     "a link loop in the managed file's place": Scenario(links={MANAGED: "managed_config.toml"}),
 }
 
@@ -130,6 +144,18 @@ VALUES = {
     "a granular policy has defaults": (
         case(user="approval_policy.granular = {sandbox_approval = true, rules = true, mcp_elicitations = true}"),
         {"approval_policy.granular.skill_approval": (False, "default")},
+    ),
+    "none means deny": (
+        case(user=own_profile('filesystem."/x" = "none"')),
+        {'permissions.a.filesystem."/x"': ("deny", "user")},
+    ),
+    "an enterprise server needs its sign-in": (
+        case(user=_ENTERPRISE_SERVER),
+        {"mcp_servers.a.enabled": (False, "user")},
+    ),
+    "a worktree's own hooks are not read": (
+        Scenario(_WORKTREE | {"tree/.codex/config.toml": "hooks = 1"}, cwd="tree"),
+        {"hooks": _UNSET},
     ),
     "gcp is built in": (
         case(user='model_provider = "gcp"; model_providers.gcp.location = "a"'),
@@ -210,7 +236,7 @@ VALUES = {
 
 _READ = {"model": ("é", "user")}
 SAVED = {
-    "CRLF": (Scenario({USER: 'model = "é"\r\ninstructions = """a\r\nb"""\r\n'.encode()}), _READ),
+    "CRLF": (Scenario({USER: 'model = "é"\r\nnotify = [\r\n  "no-such", # why\r\n]\r\n'.encode()}), _READ),
     "byte order mark": (Scenario({USER: 'model = "é"\n'.encode("utf-8-sig")}), _READ),
     "byte order mark in requirements": (
         Scenario({REQUIREMENTS: "allow_login_shell = false\r\n".encode("utf-8-sig")}),
@@ -219,7 +245,7 @@ SAVED = {
     "no final newline": (Scenario({USER: 'model = "é"'}), _READ),
     "an empty file": (Scenario({USER: ""}), {"model": _UNSET}),
     "a dangling link": (Scenario(links={USER: "nowhere"}), {"model": _UNSET}),
-    "a link loop in an untrusted project": (Scenario({USER: 'model = "é"'}, links={PROJECT: "config.toml"}), _READ),
+    "lone CR in an untrusted project": (Scenario({USER: 'model = "é"', PROJECT: b"a = 1\rb = 2"}), _READ),
     "another locale": (Scenario({USER: 'model = "é"'}, variables={"LC_ALL": "tr_TR.ISO-8859-9"}), _READ),
     "accents and spaces in folder names": (
         Scenario(

@@ -16,6 +16,14 @@ from tests.live.codex_witness import Testimony, question
 
 # config/read shows these as written, whatever Codex then obeys.
 _ONLY_WHEN_RUNNING = ("approval_policy", "approvals_reviewer", "sandbox_mode", "default_permissions", "model_provider")
+_NOT_SHOWN = {
+    "experimental_request_user_input", "update_plan", "ema_auth", "routing_instructions", "retrieval_instructions",
+    "voice",
+}  # fmt: skip
+_SERVER_DEFAULTS_NOT_SHOWN = {
+    "auth": "oauth", "required": False, "startup_readiness": "connection", "supports_parallel_tool_calls": False,
+}  # fmt: skip
+_REWRITTEN = ("agents", "memories", "tui")
 
 
 def disagreements(scenario: Scenario, tally: Counter[str]) -> list[str]:
@@ -66,7 +74,8 @@ def _compare_origin(answer: Answer, real: Testimony, tally: Counter[str]) -> Ite
     if origin.layer == "default" and answer.key in real.running:
         return  # a layer may hold a value that Codex ignores; the value has been compared
     tally["origins"] += 1
-    holder = real.holder(origin.key, *_renamed(answer.stack, origin.key))
+    switch = answer.spec.get("switch") if answer.spec else None
+    holder = real.holder(origin.key, *_renamed(answer.stack, origin.key), switch=switch)
     if holder != (origin.layer, origin.file):
         yield f"{keys.dotted(answer.key)} comes from {holder}, but cfgctl says {origin.layer, origin.file}"
 
@@ -75,9 +84,6 @@ def _renamed(stack: Stack, key: Key) -> list[Key]:
     """Codex rewrites some old names in the layers that it shows."""
     spec = stack.spec.find(key)
     return [pattern_key(spec.row["alias_of"])] if spec and "alias_of" in spec.row and key[0] in _REWRITTEN else []
-
-
-_REWRITTEN = ("agents", "memories", "tui")
 
 
 def _compare_requirements(
@@ -120,8 +126,11 @@ def _is_beside_the_point(stack: Stack, key: Key) -> bool:
 
 def _is_shown_as_obeyed(stack: Stack, key: Key, real: Testimony) -> bool:
     spec = stack.spec.find(key)
-    if key[-1] == "ema_auth":
-        return False  # shown only as true
+    if key[0] == "mcp_servers" and len(key) == 3 and keys.dig(real.config, key) is MISSING:
+        return key[2] != "name" and stack.value(key) != _SERVER_DEFAULTS_NOT_SHOWN.get(key[2])
+    is_table = isinstance(keys.dig(real.config, key), dict) and isinstance(stack.value(key), dict)
+    if is_table or keys.dig(real.config, key) == "[redacted]" or not _NOT_SHOWN.isdisjoint(key):
+        return False
     if key[0] in (*_ONLY_WHEN_RUNNING, "profiles") or (key[0] == "features" and len(key) <= 2):
         return False
     if spec and ("alias_of" in spec.row or key[-1] == "startup_timeout_ms"):
@@ -149,6 +158,7 @@ def _agree(ours: Any, theirs: Any, in_list: bool = False) -> bool:
         return _is_empty(ours) and _is_empty(theirs)
     if isinstance(ours, dict) and isinstance(theirs, dict):
         names = ours if in_list or not ours else ours | theirs
+        names = [name for name in names if name != "command_windows"]  # shown under its other name
         return all(_agree(ours.get(name, MISSING), theirs.get(name, MISSING), in_list) for name in names)
     if isinstance(ours, list) and isinstance(theirs, list):
         return len(ours) == len(theirs) and all(_agree(*pair, True) for pair in zip(ours, theirs, strict=True))

@@ -2,7 +2,10 @@
 
 import json
 import re
+import tempfile
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from cfgctl import keys
@@ -32,10 +35,13 @@ class Testimony:
     servers: dict[str, Any] = field(default_factory=dict)
     thread_refusal: str | None = None
 
-    def holder(self, *spellings: Key) -> Place:
+    def holder(self, *spellings: Key, switch: str | None = None) -> Place:
         """Codex's own origins go stale, so a value belongs to the highest layer that holds it."""
-        held = (place for place, data in self.layers if any(keys.dig(data, key) is not MISSING for key in spellings))
-        return next(held, ("default", None))
+        for place, data in self.layers:
+            for held in (keys.dig(data, key) for key in spellings):
+                if held is not MISSING and not (switch and isinstance(held, dict) and switch not in held):
+                    return place
+        return "default", None
 
 
 def question(sandbox: Sandbox) -> Testimony:
@@ -63,7 +69,19 @@ def question(sandbox: Sandbox) -> Testimony:
     return testimony
 
 
+@cache
+def _empty_databases() -> dict[str, bytes]:
+    """Creating these is half the cost of starting the app server."""
+    with Sandbox() as sandbox:
+        AppServer(sandbox).close()
+        return {path.name: path.read_bytes() for path in (sandbox.root / "home/.codex").glob("*.sqlite*")}
+
+
 def _ask_server(sandbox: Sandbox, testimony: Testimony) -> None:
+    state = tempfile.mkdtemp(dir=sandbox.root / "tmp")
+    for name, content in _empty_databases().items():
+        Path(state, name).write_bytes(content)
+    sandbox.env |= {"CODEX_SQLITE_HOME": state, "TOKIO_WORKER_THREADS": "1"}
     with AppServer(sandbox) as server:
         cwd = str((sandbox.root / sandbox.cwd).resolve())
         read = server.request("config/read", {"includeLayers": True, "cwd": cwd})

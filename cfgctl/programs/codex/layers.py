@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 
 from cfgctl import keys
-from cfgctl.core.env import Env, descent
-from cfgctl.core.findings import Finding, Origin
+from cfgctl.core import git
+from cfgctl.core.document import Document
+from cfgctl.core.env import Env, descent, inside
+from cfgctl.core.findings import Finding, Origin, unreadable
 from cfgctl.core.layers import Layer
 from cfgctl.core.shapes import Fault
 from cfgctl.core.stack import Stack
@@ -72,6 +74,10 @@ def _project_layers(stack: Stack) -> list[Layer]:
     markers = stack.facts["markers"] = keys.typed(stack.value(("project_root_markers",), [".git"]), (), list)
     root = stack.facts["root"] = trust.project_root(env, markers)
     trust_root = stack.facts["trust_root"] = trust.git_trust_root(env)
+    checkout = git.root(env, env.cwd, needs_head=True) if trust_root else None
+    worktree = checkout if checkout != trust_root else None
+    if worktree:
+        stack.notes["hooks",] = "In a linked worktree the main checkout gives the hooks: see `cfgctl files hooks`."
     layers = []
     for folder in descent(root, env.cwd):
         dot = os.path.join(folder, ".codex")
@@ -81,9 +87,20 @@ def _project_layers(stack: Stack) -> list[Layer]:
         level, entry = trust.level(stack, folder, root, trust_root)
         if level != "trusted" and not env.trust_all and (level or not stack.facts["trusting"]):
             why = "the project is marked untrusted" if level else "the project is not trusted"
+            if layer.document and _cannot_be_read(layer.document):
+                stack.findings.append(unreadable("fatal", layer.name, layer.document))
             layer.switch_off("disabled", why, trust.command_to_trust(entry[1] if level else trust_root or root))
+        elif worktree and inside(folder, worktree):
+            layer.withdraw(("hooks",), "ignored", "a linked worktree takes its hooks from the main checkout")
         layers.append(layer)
     return layers
+
+
+def _cannot_be_read(document: Document) -> bool:
+    """Codex reads an untrusted project's file as text too, and forgives only what is in the text."""
+    if not document.problem or document.raw is None:
+        return bool(document.problem and document.problem.code == "unreadable-file")
+    return document.raw.decode(errors="replace").encode() != document.raw
 
 
 def _settle(stack: Stack, alone: dict[Layer, list[Fault]], launch: Launch, limits: Layer) -> Stack:
@@ -108,6 +125,7 @@ def _settle(stack: Stack, alone: dict[Layer, list[Fault]], launch: Launch, limit
         meaning.add_defaults(stack)
     requirements.limit_values()
     meaning.imply_features(stack)
+    meaning.disable_enterprise_servers(stack)
     startup.check_features(stack)
     for finding in stack.findings:
         if finding.fatal:

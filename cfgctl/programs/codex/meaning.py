@@ -37,17 +37,17 @@ def resolve_aliases(stack: Stack) -> None:
 
 
 def _drop_inert_switches(stack: Stack) -> None:
-    for name, value in list(stack.typed(("features",), dict).items()):
+    for name in list(stack.typed(("features",), dict)):
         spec = stack.spec.find(("features", name))
         if not spec or not spec.get("fixed"):
             continue
-        key = ("features", name, spec.get("switch")) if isinstance(value, dict) else ("features", name)
+        key = ("features", name)
         why = "this feature cannot be turned off" if spec.row["default"] else "this feature cannot be turned on"
         for layer in stack.layers:
             if layer.get(key) is (not spec.row["default"]):
                 layer.withdraw(key, "ignored", why, code=None if spec.row["stage"] == "removed" else "ignored-key")
             elif isinstance(layer.get(key), dict):
-                layer.withdraw(key, "shadowed", "a higher layer replaces this table")
+                layer.withdraw(key, "ignored", why)
     if isinstance(stack.value(("tools", "web_search")), bool):
         stack.withdraw(("tools", "web_search"), "ignored", "true or false has no effect here: set web_search")
 
@@ -142,6 +142,19 @@ def _default_web_search(stack: Stack, defaults: Layer) -> None:
             return
 
 
+def disable_enterprise_servers(stack: Stack) -> None:
+    if stack.value(("features", "use_xaa")) is True and stack.offers(("mcp_enterprise_managed_auth",)):
+        return
+    for name in list(stack.typed(("mcp_servers",), dict)):
+        auth, enabled = ("mcp_servers", name, "auth"), ("mcp_servers", name, "enabled")
+        giver = stack.winner(auth)
+        if giver and stack.value(auth) == "ema_auth" and stack.value(enabled) is not False:
+            why = 'auth = "ema_auth" needs features.use_xaa and [mcp_enterprise_managed_auth]'
+            stack.withdraw(enabled, "ignored", why)
+            stack.notes[enabled] = f"The server is off: {why}."
+            giver.put(enabled, False, written_as=giver.written(auth))
+
+
 def imply_features(stack: Stack) -> None:
     option, feature = ("features", "guardianv3", "shadow_enabled"), ("features", "guardianv3.shadow_enabled")
     if (giver := stack.winner(option)) and not any(layer.name == "requirements" for layer, _ in stack.offers(feature)):
@@ -149,7 +162,8 @@ def imply_features(stack: Stack) -> None:
             if other.name != "default":
                 other.withdraw(feature, "shadowed", "the option in [features.guardianv3] decides")
         giver.put(feature, stack.value(option), written_as=giver.written(option))
-    only, key = ("features", "code_mode_only"), ("features", "code_mode")
+    only = ("features", "code_mode_only")
+    key: Key = ("features", "code_mode")
     layer = stack.winner(only)
     if isinstance(stack.value(key), dict):
         key = (*key, "enabled")

@@ -85,8 +85,6 @@ def _out_of_place(layer: Layer) -> Iterator[Fault]:
     if is_project and layer.get(("features", "use_xaa")) is True:
         yield Fault("conflict", ("features", "use_xaa"), None, "cannot be turned on in a project file")
     for key, server in keys.expand(("mcp_servers", "*"), layer.data):
-        if is_project and keys.dig(server, ("auth",)) == "ema_auth":
-            yield Fault("conflict", (*key, "auth"), None, 'cannot be "ema_auth" in a project file')
         if not (names := keys.typed(server, ("http_headers_helper_env_vars",), list)):
             continue
         key = (*key, "http_headers_helper_env_vars")

@@ -320,6 +320,8 @@ class Requirements:
 
 def _conflicts(written: Table) -> Iterator[Fault]:
     yield from shape_rules.faults({name: written[name] for name in ("model_providers", "hooks") if name in written})
+    if not os.path.isabs(written.get("otel", {}).get("headers_helper", os.sep)):
+        yield Fault("bad-value", ("otel", "headers_helper"), None, "must be an absolute path in this file")
     for one, other in _EITHER_OR:
         if keys.dig(written, one) is not MISSING and keys.dig(written, other) is not MISSING:
             yield Fault("conflict", other, None, f"cannot be in the same file as {one[-1]}")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 
 from cfgctl import keys
 from cfgctl.core.shapes import Fault, listing
 from cfgctl.model import Key, Table
-from cfgctl.programs.codex import key_bindings
+from cfgctl.programs.codex import PROGRAM, key_bindings
 
 RESERVED_PROVIDERS = ("openai", "ollama", "lmstudio")
 BEDROCK_PROVIDERS = ("amazon-bedrock", "amazon-bedrock-runtime")
@@ -93,7 +94,11 @@ def _server(key: Key, server: Table) -> Iterator[Fault]:
 def adjustments(key: Key, provider: Table) -> Iterator[Fault]:
     taken = ADJUSTABLE_PROVIDERS[str(key[1])]
     for name, value in provider.items():
-        if name not in taken and not keys.same(value, _PROVIDER_DEFAULTS.get(name)):
+        if (
+            name not in taken
+            and PROGRAM.catalog.spec().knows((*key, name))
+            and not keys.same(value, _PROVIDER_DEFAULTS.get(name))
+        ):
             yield Fault(
                 "conflict", (*key, name), None, f"cannot be changed: this provider takes only {', '.join(taken)}"
             )
@@ -130,6 +135,10 @@ def _provider(key: Key, provider: Table) -> Iterator[Fault]:
         yield Fault("conflict", key, None, text)
     elif key[1] not in ADJUSTABLE_PROVIDERS and not str(provider.get("name", "")).strip():
         yield Fault("missing-key", key, None, "needs a name")
+    if key[1] in BEDROCK_PROVIDERS:
+        yield from adjustments(key, provider)
+    if key[1] == "gcp" and not os.path.isabs(str(provider.get("credential_file", os.sep))):
+        yield Fault("bad-value", (*key, "credential_file"), None, "must be an absolute path")
     if "aws" in provider:
         yield from _aws(key, provider)
     if isinstance(provider.get("usage_url"), str) and not _is_private_url(provider["usage_url"]):

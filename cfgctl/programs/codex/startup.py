@@ -11,10 +11,14 @@ from cfgctl.core.findings import Finding
 from cfgctl.core.layers import Layer
 from cfgctl.core.shapes import Fault, Report
 from cfgctl.core.stack import Stack
-from cfgctl.model import Table
+from cfgctl.model import Key, Table
 from cfgctl.programs.codex import feature_rules, permissions, reading, shape_rules
 from cfgctl.programs.codex.shape_rules import ADJUSTABLE_PROVIDERS, RESERVED_PROVIDERS, Clash
 
+_ENTERPRISE_KEYS = (
+    "url", "auth", "oauth", "oauth_resource", "scopes", "bearer_token_env_var", "http_headers", "env_http_headers",
+    "http_headers_helper",
+)  # fmt: skip
 _MUST_EXIST = {"model_instructions_file": True, "experimental_compact_prompt_file": True, "model_catalog_json": False}
 
 
@@ -41,7 +45,8 @@ def check_shapes(stack: Stack, alone: dict[Layer, list[Fault]]) -> None:
     for fault in (*Report(parts, stack.spec).faults, *shape_rules.faults(merged)):
         if f"{keys.dotted(fault.key)} {fault.text}" not in told:
             _report(stack, fault)
-    for layer, key, cause in stack.facts.get("raw_paths", ()):
+    raw_paths: list[tuple[Layer, Key, Fault]] = stack.facts.get("raw_paths", [])
+    for layer, key, cause in raw_paths:
         list_key = key[: next((index for index, part in enumerate(key) if type(part) is int), len(key))]
         if stack.loads and stack.winner(list_key) is layer and not stack.env.isolated:
             message = f"{keys.dotted(key)} stays relative, because {keys.dotted(cause.key)} {cause.text} in this file"
@@ -73,6 +78,8 @@ def check_strictly(stack: Stack, alone: dict[Layer, list[Fault]]) -> None:
 def check_meaning(stack: Stack) -> None:
     merged = stack.value((), {})
     for fault in (*_providers(merged), *permissions.faults(stack, merged), *_files(stack, merged), *_others(merged)):
+        _report(stack, fault)
+    for fault in _enterprise_servers(stack, merged):
         _report(stack, fault)
 
 
@@ -111,8 +118,18 @@ def _providers(merged: Table) -> Iterator[Fault]:
     if isinstance(chosen, str) and chosen not in (*RESERVED_PROVIDERS, *ADJUSTABLE_PROVIDERS, *defined):
         text = f"names a provider that no [{keys.dotted(('model_providers', chosen))}] table defines"
         yield Fault("undefined-name", ("model_provider",), None, text)
-    for name in ADJUSTABLE_PROVIDERS:
-        yield from shape_rules.adjustments(("model_providers", name), keys.typed(defined, (name,), dict))
+    yield from shape_rules.adjustments(("model_providers", "gcp"), keys.typed(defined, ("gcp",), dict))
+
+
+def _enterprise_servers(stack: Stack, merged: Table) -> Iterator[Fault]:
+    for key, server in keys.expand(("mcp_servers", "*"), merged):
+        if keys.dig(server, ("auth",)) != "ema_auth":
+            continue
+        parts = [name for name in server if name in _ENTERPRISE_KEYS]
+        layers = (layer for layer in stack.layers if layer.name != "project")
+        if not any(all(keys.same(layer.get((*key, name)), server[name]) for name in parts) for layer in layers):
+            text = f'is "ema_auth", so one layer that is not a project must give all of {", ".join(parts)}'
+            yield Fault("conflict", (*key, "auth"), None, text)
 
 
 def _files(stack: Stack, merged: Table) -> Iterator[Fault]:
