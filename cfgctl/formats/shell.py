@@ -12,9 +12,11 @@ from tree_sitter import Language, Node, Parser
 from cfgctl.model import Refused
 
 LONGEST = 100_000
+DEEPEST = 20  # each level repeats the text of those inside it
 
 _COMMANDS = ("command", "declaration_command", "unset_command", "test_command")
-_EXPANSIONS = ("simple_expansion", "expansion", "command_substitution", "process_substitution", "arithmetic_expansion")
+_SUBSTITUTIONS = ("command_substitution", "process_substitution")
+_EXPANSIONS = ("simple_expansion", "expansion", "arithmetic_expansion", *_SUBSTITUTIONS)
 
 
 class Command:
@@ -22,13 +24,14 @@ class Command:
 
     def __init__(self, node: Node) -> None:
         parts = [child for child in node.children if not child.type.endswith("_redirect")]
-        self.assignments: list[str] = []
-        while parts and parts[0].type == "variable_assignment":
-            self.assignments.append(_text(parts.pop(0)))
-        self.spelled = [_text(part) for part in parts]
-        self.words = [_unquoted(part) for part in parts]
+        names = next((at for at, part in enumerate(parts) if part.type != "variable_assignment"), len(parts))
+        self.assignments = [_text(part) for part in parts[:names]]
+        self.spelled = [_text(part) for part in parts[names:]]
+        self.words = [_unquoted(part) for part in parts[names:]]
         self.text = _text(node)
-        self.expands = any(inner.type in _EXPANSIONS for inner in _descendants(node))
+        inner = list(_descendants(node))
+        self.expands = any(each.type in _EXPANSIONS for each in inner)
+        self.has_glob = any(each.type == "word" and re.search(r"(?<!\\)[*?\[]", _text(each)) for each in inner)
 
 
 class Script:
@@ -37,13 +40,21 @@ class Script:
             raise Refused(f"the command is longer than {LONGEST:,} characters, which is cfgctl's limit")
         self.source = source
         root = _parser().parse(source.encode("utf-8", "replace")).root_node
-        nodes = list(_descendants(root))
+        self._nodes = nodes = list(_descendants(root))
+        _refuse_deep_nesting(nodes)
         self.is_valid = not root.has_error
         self.constructs = {node.type for node in nodes}  # the grammar's names, and operators as typed
         self.commands = [Command(node) for node in nodes if node.type in _COMMANDS]
-        self.bare_words = [_text(node) for node in nodes if node.type == "word"]
-        self.quoted = [_text(node) for node in nodes if node.type == "string"]
-        self.redirects = [_redirect(node) for node in nodes if node.type == "file_redirect"]
+        self.bare_words = self.texts("word")
+        self.quoted = self.texts("string")
+        redirects = [node for node in nodes if node.type == "file_redirect"]
+        self.redirects = [_redirect(node) for node in redirects]
+        # In `make >log all` the grammar gives `all` to the redirect, not to the command.
+        self.has_words_after_redirect = any(len(node.children_by_field_name("destination")) > 1 for node in redirects)
+
+    def texts(self, *constructs: str) -> list[str]:
+        """Each use of these constructs, as typed."""
+        return [_text(node) for node in self._nodes if node.type in constructs]
 
 
 @cache
@@ -60,6 +71,15 @@ def _descendants(node: Node) -> Iterator[Node]:
     while waiting:
         yield (current := waiting.pop())
         waiting += reversed(current.children)
+
+
+def _refuse_deep_nesting(nodes: list[Node]) -> None:
+    ends: list[int] = []
+    for node in nodes:
+        if node.type in _EXPANSIONS or node.type in _COMMANDS:
+            ends = [*(end for end in ends if end > node.start_byte), node.end_byte]
+            if len(ends) > 2 * DEEPEST:
+                raise Refused(f"the command nests more than {DEEPEST} substitutions, which is cfgctl's limit")
 
 
 def _unquoted(node: Node) -> str:

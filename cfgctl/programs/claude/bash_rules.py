@@ -1,68 +1,73 @@
-"""Bash(…) rules: how a pattern matches, what each list sees through, and which commands only read."""
+"""Bash(…) rules: how a pattern matches, and what each list sees through."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from cfgctl.formats.shell import Command
 
-_SAFE_VARIABLES = (
-    "NODE_ENV", "GOOS", "GOARCH", "CGO_ENABLED", "GO111MODULE", "GOEXPERIMENT", "RUST_BACKTRACE", "RUST_LOG",
-    "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TERM", "TZ", "NO_COLOR",
-    "FORCE_COLOR", "CI",
-)  # fmt: skip
-_WRAPPERS = ("timeout", "time", "nice", "nohup", "stdbuf", "command", "builtin", "xargs")
-_PRIVILEGED_WRAPPERS = ("env", "sudo", "doas", "exec")
-READS_FILES = (
-    "cat",
-    "head",
-    "tail",
-    "grep",
-    "rg",
-    "wc",
-    "ls",
-    "stat",
-    "file",
-    "diff",
-    "cut",
-    "nl",
-    "sort",
-    "uniq",
-    "find",
-    "du",
-    "cd",
+_SAFE_VARIABLES = frozenset((
+    "ANTHROPIC_API_KEY", "BLOCKSIZE", "BLOCK_SIZE", "CGO_ENABLED", "CHARSET", "CI", "CLICOLOR", "CLICOLOR_FORCE",
+    "COLORTERM", "COLUMNS", "DEBIAN_FRONTEND", "FORCE_COLOR", "GCC_COLORS", "GIT_TERMINAL_PROMPT", "GO111MODULE",
+    "GOARCH", "GOEXPERIMENT", "GOOS", "GREP_COLOR", "GREP_COLORS", "LANGUAGE", "LC_TIME", "LINES", "LSCOLORS",
+    "LS_COLORS", "NODE_ENV", "NO_COLOR", "PYTEST_DEBUG", "PYTEST_DISABLE_PLUGIN_AUTOLOAD", "PYTHONDONTWRITEBYTECODE",
+    "PYTHONUNBUFFERED", "RUST_BACKTRACE", "RUST_LOG", "TERM", "TIME_STYLE", "TZ",
+))  # fmt: skip
+_SAFE_LOCALE = re.compile(r"(LANG|LC_ALL|LC_CTYPE)=(C|POSIX|\w+\.(UTF-8|utf8))")
+_WRAPPER = re.compile(
+    r"(timeout( +(--foreground|--preserve-status|-v|--verbose|(-[ks] *|--(signal|kill-after)[= ])[\w.+]+))*"
+    r" +\d+(\.\d+)?[smhd]?|nice( +-n +-?\d+| +-\d+)?|stdbuf( +-[ioe]\w+)+|command( +-p)?|time|nohup|builtin|noglob)"
+    r" +(?=[^\s-])"
 )
-_READS_NOTHING = (
-    "echo",
-    "printf",
-    "pwd",
-    "true",
-    "false",
-    "whoami",
-    "date",
-    "which",
-    "uname",
-    "id",
-    "sleep",
-    "tr",
-    "basename",
-    "dirname",
-    "seq",
-)
-_GIT_READS = ("status", "log", "diff", "show", "blame", "ls-files", "rev-parse")
-_WRITING_OPTIONS = ("-exec", "-execdir", "-ok", "-delete", "-fprint", "--output", "--pre")
-EDITS_FILES = ("touch", "mkdir", "rm", "rmdir", "mv", "cp")
+# What deny and ask rules see through: the options that take a value, and the operands before the inner command.
+_RUNNERS: dict[str, tuple[tuple[str, ...], int]] = {
+    **dict.fromkeys(("builtin", "command", "nohup", "noglob", "setsid", "stdbuf", "time"), ((), 0)),
+    **dict.fromkeys(("chrt", "flock", "taskset"), ((), 1)),
+    "doas": (("-u", "-C"), 0),
+    "env": (("-u", "-C", "--unset", "--chdir"), 0),
+    "exec": (("-a",), 0),
+    "ionice": (("-c", "-n"), 0),
+    "nice": (("-n",), 0),
+    "strace": (("-e", "-o", "-p", "-s"), 0),
+    "sudo": (("-u", "-g", "-C", "-D", "-h", "-p", "--user", "--group"), 0),
+    "timeout": (("-s", "-k", "--signal", "--kill-after"), 1),
+    "watch": (("-n",), 0),
+    "xargs": (("-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s"), 0),
+}
+_MOST_WRAPPERS = 16
 
 
-def matches(pattern: str, text: str) -> bool:
-    if pattern.endswith(":*"):
-        return _has_prefix(text, pattern[:-2])
-    pieces = [piece.replace("\\*", "*") for piece in re.split(r"(?<!\\)\*", pattern.strip())]
-    if len(pieces) == 1:
-        return text == pattern.strip()
-    if len(pieces) == 2 and pieces[0].endswith(" ") and not pieces[1]:
-        return _has_prefix(text, pieces[0][:-1])
-    return has_pieces(text, pieces)
+class Pattern:
+    """A rule's content. `literal` is the one text that it spells out, if it has no wildcard."""
+
+    __slots__ = ("_is_open", "_pieces", "first_word", "is_exact", "literal")
+
+    def __init__(self, content: str) -> None:
+        self._is_open = len(content) > 2 and content.endswith(":*")
+        self._pieces = [single_spaced(content[:-2])] if self._is_open else _pieces(content)
+        self.is_exact = not self._is_open and len(self._pieces) == 1
+        self.literal = content if self.is_exact else content[:-2] if self._is_open else None
+        if len(self._pieces) == 2 and self._pieces[0].endswith(" ") and not self._pieces[1]:
+            self._is_open, self._pieces = True, [self._pieces[0][:-1]]
+        word, space, _ = single_spaced(content if self.is_exact else self._pieces[0]).partition(" ")
+        self.first_word = word if space or len(self._pieces) == 1 else None
+
+    def matches(self, text: str, spaced: str) -> bool:
+        """`spaced` is the text through single_spaced."""
+        if self.is_exact:
+            return text == self.literal
+        if self._is_open:
+            return spaced == self._pieces[0] or spaced.startswith(self._pieces[0] + " ")
+        return has_pieces(spaced, self._pieces)
+
+
+def _pieces(content: str) -> list[str]:
+    return [piece.replace("\\*", "*") for piece in re.split(r"(?<!\\)\*", single_spaced(content.strip()))]
+
+
+def single_spaced(text: str) -> str:
+    return re.sub(r"[ \t]+", " ", text) if "  " in text or "\t" in text else text
 
 
 def has_pieces(text: str, pieces: list[str]) -> bool:
@@ -80,64 +85,57 @@ def has_pieces(text: str, pieces: list[str]) -> bool:
     return True
 
 
-def _has_prefix(text: str, prefix: str) -> bool:
-    return f"{' '.join(text.split())} ".startswith(f"{' '.join(prefix.split())} ")
-
-
-def _unwrapped(words: list[str], wrappers: tuple[str, ...]) -> list[str]:
-    while len(words) > 1 and words[0] in wrappers:
-        if words[0] == "xargs" and words[1].startswith("-"):
-            break
-        words = words[1:]
-        while len(words) > 1 and (
-            re.fullmatch(r"-.*|\d+(\.\d+)?[smhd]?", words[0]) or ("env" in wrappers and "=" in words[0])
-        ):
-            words = words[1:]
-    return words
-
-
-def as_allow_sees(command: Command) -> list[str]:
-    if any(assignment.partition("=")[0] not in _SAFE_VARIABLES for assignment in command.assignments):
-        return [command.text]
-    inner = _unwrapped(command.spelled, _WRAPPERS)
-    return [command.text] + [" ".join(inner)] * (bool(command.assignments) or inner is not command.spelled)
-
-
-def as_deny_sees(command: Command) -> list[str]:
-    seen = [command.text]
-    for words in (command.spelled, command.words):
-        inner = _unwrapped(words, _WRAPPERS + _PRIVILEGED_WRAPPERS)
-        seen += [
-            " ".join(words),
-            " ".join(inner),
-            " ".join([word.rpartition("/")[2] for word in inner[:1]] + inner[1:]),
-        ]
-    return list(dict.fromkeys(seen))
-
-
-def program_and_arguments(command: Command) -> list[str]:
-    return _unwrapped(command.words, _WRAPPERS) or [""]
-
-
-def only_reads(command: Command) -> bool:
-    name, *arguments = program_and_arguments(command)
-    if (
-        command.assignments
-        or any(word.startswith(_WRITING_OPTIONS) for word in arguments)
-        or (name == "sort" and "-o" in arguments)
-    ):
-        return False
-    return (
-        name in READS_FILES
-        or name in _READS_NOTHING
-        or (name == "git" and bool(arguments) and arguments[0] in _GIT_READS)
+def _is_safe(assignment: str) -> bool:
+    name, _, value = assignment.partition("=")
+    return bool(
+        re.fullmatch(r"[\w./:-]+", value, re.A) if name in _SAFE_VARIABLES else _SAFE_LOCALE.fullmatch(assignment)
     )
 
 
-def paths(command: Command) -> list[str]:
-    """The arguments that a known file command takes as paths."""
-    name, *arguments = program_and_arguments(command)
-    operands = [word for word in arguments if not word.startswith("-") and not word.isdecimal()]
-    if name in ("grep", "rg"):
-        return operands[1:]
-    return operands[:1] if name == "find" else operands if name in READS_FILES or name in EDITS_FILES else []
+def unwrapped(command: Command) -> list[str]:
+    """The words that are left without the harmless wrappers, such as timeout."""
+    line, offset = " ".join(command.words), 0
+    while found := _WRAPPER.match(line, offset):
+        offset = found.end()
+    return command.words[line.count(" ", 0, offset) :]
+
+
+def as_allow_sees(command: Command) -> list[str]:
+    if not command.words or not all(map(_is_safe, command.assignments)):
+        return [command.text]
+    start = len(command.words) - len(unwrapped(command))
+    rejoined = [" ".join(command.words)] if command.expands or "\\\n" in command.text else []
+    if start >= len(command.words) or (
+        not start and not command.assignments and command.words[0] == command.spelled[0]
+    ):
+        return [command.text, *rejoined]
+    return [command.text, *rejoined, " ".join([command.words[start], *command.spelled[start + 1 :]])]
+
+
+def as_deny_sees(command: Command) -> dict[str, int]:
+    """Each text, with the number of words that were taken off its front."""
+    seen = {command.text: 0}
+    for start in _inner_commands(command.words):
+        name = command.words[start]
+        for rest in (command.spelled[start + 1 :], command.words[start + 1 :]):
+            seen |= dict.fromkeys((" ".join([name, *rest]), " ".join([name.rpartition("/")[2], *rest])), start)
+    return seen
+
+
+def _inner_commands(words: list[str]) -> Iterator[int]:
+    """Where the command starts, and then each one that it runs."""
+    at = 0
+    for _ in range(_MOST_WRAPPERS):
+        if at >= len(words):
+            return
+        yield at
+        name = words[at].rpartition("/")[2]
+        if name not in _RUNNERS or (name == "command" and words[at + 1 : at + 2] in (["-v"], ["-V"])):
+            return
+        valued, operands = _RUNNERS[name]
+        at += 1
+        while at < len(words) and words[at].startswith("-"):
+            at += 2 if words[at] in valued else 1
+        at += operands
+        while at < len(words) and re.match(r"\w+=", words[at]):
+            at += 1

@@ -17,39 +17,25 @@ from cfgctl.programs.claude import rule_syntax
 PATH_SUCCESSORS = {"Write": "Edit", "NotebookEdit": "Edit", "MultiEdit": "Edit", "Glob": "Read"}
 GONE_TOOLS = ("BashOutput", "TaskOutput", "MultiEdit", "LS", "NotebookRead", "SlashCommand")
 _COMMON_TOOLS = (
-    "Agent",
-    "Bash",
-    "Edit",
-    "Glob",
-    "Grep",
-    "NotebookEdit",
-    "Read",
-    "Skill",
-    "WebFetch",
-    "WebSearch",
-    "Write",
-)
-_OTHER_TOOLS = (
-    "Artifact", "AskUserQuestion", "CronCreate", "CronDelete", "CronList", "EnterPlanMode", "EnterWorktree",
-    "ExitPlanMode", "ExitWorktree", "ListMcpResourcesTool", "LSP", "Monitor", "PowerShell", "PushNotification",
-    "ReadMcpResourceTool", "RemoteTrigger", "ScheduleWakeup", "SendMessage", "TaskCreate", "TaskGet", "TaskList",
-    "TaskStop", "TaskUpdate", "TodoWrite", "ToolSearch", "Workflow",
+    "Agent", "Bash", "Edit", "Glob", "Grep", "NotebookEdit", "Read", "Skill", "WebFetch", "WebSearch", "Write",
 )  # fmt: skip
+KNOWN_TOOLS = frozenset((
+    *_COMMON_TOOLS,
+    "Artifact", "AskUserQuestion", "Brief", "Cd", "CronCreate", "CronDelete", "CronList", "DesignSync",
+    "EndConversation", "EnterPlanMode", "EnterWorktree", "ExitPlanMode", "ExitWorktree", "LSP", "ListAgents",
+    "ListMcpResources", "ListMcpResourcesTool", "ListPeers", "Monitor", "PowerShell", "PushNotification", "REPL",
+    "ReadMcpResource", "ReadMcpResourceDirTool", "ReadMcpResourceTool", "RemoteTrigger", "ReportFindings",
+    "ScheduleWakeup", "SendFeedback", "SendMessage", "SendUserFile", "SendUserMessage", "ShareOnboardingGuide",
+    "TaskCreate", "TaskGet", "TaskList", "TaskStop", "TaskUpdate", "TeamCreate", "TeamDelete", "TodoWrite",
+    "ToolSearch", "WaitForMcpServers", "Workflow",
+))  # fmt: skip
 _SYSTEM_FOLDERS = (
-    "/home/",
-    "/Users/",
-    "/root/",
-    "/etc/",
-    "/tmp/",
-    "/var/",
-    "/usr/",
-    "/opt/",
-    "/mnt/",
-    "/private/",
-    "/Volumes/",
-)
+    "/home/", "/Users/", "/root/", "/etc/", "/tmp/", "/var/", "/usr/", "/opt/", "/mnt/", "/private/", "/Volumes/",
+)  # fmt: skip
+_LONGEST_PREFIX = 8  # words
 
 Placed = tuple[Layer, Key, str]
+Meaning = tuple[str, str | None]
 
 
 def rules(layer: Layer) -> Iterator[tuple[str, Key, str]]:
@@ -60,10 +46,12 @@ def rules(layer: Layer) -> Iterator[tuple[str, Key, str]]:
 
 
 def check(stack: Stack, layers: list[Layer]) -> Iterator[Finding]:
-    stricter: dict[str, dict[tuple[str, str | None], Placed]] = {"deny": {}, "ask": {}}
+    stricter: dict[str, dict[Meaning, Placed]] = {"deny": {}, "ask": {}}
     listed = [(layer, *rule) for layer in layers for rule in rules(layer)]
+    lifted = {(layer, name, rule[:5]) for layer, name, _, rule in listed if rule.startswith(("Read(!", "Edit(!"))}
     for layer, name, key, rule in listed:
-        if name in stricter:
+        is_idle = name == "ask" and rule.startswith(("Skill(", "Agent(", "Task("))
+        if name in stricter and not is_idle and (layer, name, rule[:5]) not in lifted:
             stricter[name].setdefault(_meaning(rule), (layer, key, rule))
     for layer, name, key, rule in listed:
         if why := never_matches(rule) or _one_slash(stack, rule):
@@ -99,43 +87,49 @@ def never_matches(rule: str) -> tuple[str, str] | None:
         )
     if tool in GONE_TOOLS:
         return f"the tool {tool} is gone", "Remove the rule."
-    if tool not in _COMMON_TOOLS and tool not in _OTHER_TOOLS and "_" not in tool and "*" not in tool:
-        from difflib import get_close_matches
-
-        close = get_close_matches(tool.strip(), _COMMON_TOOLS, 1)
-        return (
-            f"cfgctl knows no tool called {keys.string(tool)}",
-            f"Did you mean {close[0]}?" if close else "Write one tool for each rule.",
-        )
+    if tool not in KNOWN_TOOLS and "_" not in tool and "*" not in tool:
+        return _unknown_tool(tool)
     if tool == "Bash" and content:
-        if content.startswith("command:") and content != "command:*":
-            return "the command is matched without the word command:", f"Write Bash({content[8:]})."
-        if ":*" in content.removesuffix(":*") and not re.search(r"\w:\*$|://|:\*:\*$", content):
-            return ":* is special only at the end", "Use a plain * elsewhere."
-        if content.endswith(":*") and "*" in content[:-2]:
+        return _dead_command(content)
+    if tool in ("Read", "Edit") and content and ("/../" in f"/{content}" or "/./" in content):
+        return "a rule's path is not resolved, so . and .. match nothing", "Write the path from ./, ~/ or // down."
+    if tool == "WebSearch" and content and not content.startswith("query:"):
+        return "WebSearch rules take no search words", "Write WebSearch alone."
+    if tool == "WebFetch" and content and re.fullmatch(r"domain:[\w.*-]+(:\d+|/.*)", content):
+        return "only the host is compared, without port or path", "Leave only the host after domain:."
+    return None
+
+
+def _unknown_tool(tool: str) -> tuple[str, str]:
+    from difflib import get_close_matches
+
+    close = get_close_matches(tool.strip(), _COMMON_TOOLS, 1)
+    hint = "Check the name; a newer Claude Code may know it." if tool.isalnum() else "Write one tool for each rule."
+    return f"cfgctl knows no tool called {keys.string(tool)}", f"Did you mean {close[0]}?" if close else hint
+
+
+def _dead_command(content: str) -> tuple[str, str] | None:
+    if content.startswith("command:") and content != "command:*":
+        return "the command is matched without the word command:", f"Write Bash({content[8:]})."
+    if content.endswith(":*"):
+        if "*" in content[:-2]:
             return "before a final :* another star is taken literally", f"Write Bash({content[:-2]} *)."
-    if tool in ("Read", "Edit") and content and content.startswith("../"):
-        return "a path cannot lead out of its anchor", "Start it with ~/ or with // for an absolute path."
+        if content.endswith(" :*"):
+            return "a space stands before :*", f"Write Bash({content[:-2].rstrip()}:*)."
+    # Later in a command, as in `npm run test:* --watch`, the colon may well be meant.
+    elif re.match(r"[^\s:*]+:\*", content):
+        return ":* is special only at the end", "Use a space and a plain * elsewhere."
     return None
 
 
 def _one_slash(stack: Stack, rule: str) -> tuple[str, str] | None:
-    if not rule.startswith(("Read(/", "Edit(/")):
+    if not rule.startswith(("Read(/", "Edit(/")) or rule[6:7] == "/":
         return None
-    path = rule[5:-1]
-    is_absolute = path.startswith(_SYSTEM_FOLDERS) or (
-        not stack.env.isolated and path.startswith((stack.env.cwd + "/", stack.env.home + "/"))
-    )
-    if (
-        not is_absolute
-        or path.startswith("//")
-        or (
-            path.count("/") == 2
-            and path.startswith(("/tmp/", "/private/", "/var/"))
-            and not stack.env.isolated
-            and stack.env.is_folder(stack.env.cwd + path.rpartition("/")[0])
-        )
-    ):
+    env, path = stack.env, rule[5:-1]
+    is_own = not env.isolated and path.startswith((env.cwd + "/", env.home + "/"))
+    if not is_own and not path.startswith(_SYSTEM_FOLDERS):
+        return None
+    if not is_own and not env.isolated and env.is_folder(f"{env.cwd}/{path.split('/')[1]}"):
         return None
     return (
         "one slash starts at the project or settings folder, not at the root",
@@ -144,28 +138,47 @@ def _one_slash(stack: Stack, rule: str) -> tuple[str, str] | None:
 
 
 @lru_cache(maxsize=4096)
-def _meaning(rule: str) -> tuple[str, str | None]:
+def _meaning(rule: str) -> Meaning:
+    """The same for two spellings of one rule."""
     tool, content = rule_syntax.split(rule)
-    if tool == "Bash" and content and content.endswith(":*"):
+    if tool == "Bash" and content and content.endswith(":*") and "*" not in content[:-2]:
         content = content[:-2] + " *"
-    return tool.removesuffix("__*"), content and content.removeprefix("./") if tool != "Bash" else content
+    elif tool in ("Read", "Edit") and content and not content.startswith(".//"):
+        content = content.removeprefix("./")
+    return tool.removesuffix("__*") if tool.count("__") == 2 else tool, content
+
+
+def _wider(tool: str, content: str | None) -> Iterator[Meaning]:
+    yield tool, content
+    # A rule without content names one tool, while Edit(path) and Read(path) reach several.
+    if tool not in ("Edit", "Read"):
+        yield tool, None
+    if tool.startswith("mcp__") and tool.count("__") == 2:
+        yield tool.rpartition("__")[0], None
+    if tool == "Bash" and content:
+        words = content.split(" ", _LONGEST_PREFIX)
+        for count, word in enumerate(words, 1):
+            if "*" in word:
+                break
+            yield tool, " ".join(words[:count]) + " *"
+
+
+def _starts_alike(layer: Layer, stricter: Placed) -> bool:
+    """A path with one slash starts at a folder that depends on its file."""
+    other, _, rule = stricter
+    if layer is other or not re.match(r"(Read|Edit)\(/(?!/)", rule):
+        return True
+    return {layer.name, other.name} <= {"project", "local", "managed"}
 
 
 def _covered(
-    layer: Layer, name: str, key: Key, rule: str, stricter: dict[str, dict[tuple[str, str | None], Placed]]
+    layer: Layer, name: str, key: Key, rule: str, stricter: dict[str, dict[Meaning, Placed]]
 ) -> Iterator[Finding]:
     """Looks up each wider rule that could exist, so the work does not grow with the number of deny rules."""
-    tool, content = _meaning(rule)
-    wider = [(tool, content)]
-    # A rule without content names one tool, while Edit(path) and Read(path) reach several.
-    if tool not in ("Edit", "Read"):
-        wider += [(tool, None), (tool.rpartition("__")[0], None)]
-    if tool == "Bash" and content:
-        words = content.split(" ")
-        wider += [(tool, " ".join(words[:count]) + " *") for count in range(1, min(len(words), 8) + 1)]
     for list_name in ("deny", "ask") if name == "allow" else ("deny",):
         held = stricter[list_name]
-        if found := next((held[each] for each in wider if each in held), None) if held else None:
+        found = next((held[each] for each in _wider(*_meaning(rule)) if each in held), None) if held else None
+        if found and _starts_alike(layer, found):
             message = f"the {name} rule {rule} has no effect: the {list_name} rule {found[2]} wins from any layer"
             yield Finding(
                 "warning",

@@ -16,7 +16,7 @@ from cfgctl.core.layers import Layer
 from cfgctl.core.shapes import Report
 from cfgctl.core.stack import Stack
 from cfgctl.model import Table
-from cfgctl.programs.claude import JSON, PROGRAM, places
+from cfgctl.programs.claude import JSON, PROGRAM, places, server_entries
 
 Source = tuple[Asset, Table]  # a file, and its usable servers
 _ALL_LOST = "Claude Code loads no server from this file"
@@ -46,23 +46,15 @@ def read(env: Env, layer: str, path: str) -> Source:
 
 def _usable(asset: Asset, servers: Table, layer: Layer | None) -> Table:
     usable = {}
-    spec = PROGRAM.catalog.spec("mcpServers.*", "mcp")
     for name, server in servers.items():
         key = ("mcpServers", name)
         origin = layer.origin(key) if layer else Origin(asset.layer, file=asset.file)
-        why = next(
-            (f"{keys.dotted(fault.key)} {fault.text}" for fault in Report(server, spec, key, "an object").faults), None
-        )
-        needs = {"stdio": "command", "sdk": "name"}.get(str(keys.typed(server, (), dict).get("type", "stdio")), "url")
-        if not why and needs not in server:
-            why = f"{keys.dotted(key)} needs " + (
-                'a "type", such as "http", beside its url' if "url" in server else f"a {needs}"
-            )
+        why = server_entries.fault(key, server)
         if why:
             asset.broken, asset.reason = True, why
             asset.findings.append(Finding("error", "bad-server", origin, why, cost="Claude Code skips this server"))
         else:
-            usable[name] = server
+            usable[name] = server_entries.members(server)
         asset.parts.append(Part(name, "skipped" if why else "enabled", not why, origin.line))
     return usable
 
@@ -126,7 +118,7 @@ def _state(stack: Stack, layer: str, name: str, server: Table) -> str:
 
 def _is_listed(entry: Table, name: str, server: Table) -> bool:
     if "serverUrl" in entry:
-        return fnmatchcase(server.get("url", ""), re.sub(r"([\[?])", r"[\1]", entry["serverUrl"]))
+        return "url" in server and fnmatchcase(server["url"], re.sub(r"([\[?])", r"[\1]", entry["serverUrl"]))
     return entry.get("serverName") == name or entry.get("serverCommand") == [
         server.get("command"),
         *server.get("args", ()),

@@ -1,0 +1,146 @@
+"""Claude Code's decisions about commands and other tool calls, and the warnings about rules."""
+
+import time
+
+import pytest
+
+from tests import claude_permission_cases as cases
+from tests.conftest import CLAUDE
+
+PROJECT = "repo/.claude/settings.json"
+
+
+def explain(world, call):
+    return world.explain("--program", "claude", "--call", call)
+
+
+def codes(world):
+    return [finding["code"] for finding in world.findings("--program", "claude")]
+
+
+@pytest.mark.parametrize("name", cases.TABLES)
+def test_decisions(world, name):
+    table = cases.TABLES[name]
+    cases.lay_out(world.root, table.settings)
+    expected = dict(table.rows())
+    assert {call: explain(world, call)["decision"] for call in expected} == expected
+
+
+def hook(event, matcher):
+    return {"hooks": {event: [{"matcher": matcher, "hooks": [{"type": "command", "command": "true"}]}]}}
+
+
+@pytest.mark.parametrize(
+    ("settings", "call", "decision"),
+    [
+        ({"permissions": {"defaultMode": "auto"}}, "Bash(make)", None),
+        ({"permissions": {"defaultMode": "auto", "ask": ["Bash(make)"]}}, "Bash(make)", "ask"),
+        ({"permissions": {"defaultMode": "plan"}}, "Bash(make)", None),
+        ({"permissions": {"defaultMode": "plan"}, "disableAutoMode": "disable"}, "Bash(make)", "ask"),
+        ({"sandbox": {"enabled": True}}, "Bash(make)", None),
+        ({"sandbox": {"enabled": True}, "permissions": {"defaultMode": "dontAsk"}}, "Bash(make)", None),
+        (hook("PreToolUse", "Bash"), "Bash(ls)", None),
+        (hook("PreToolUse", "Edit|Write"), "Bash(ls)", "allow"),
+        (hook("PreToolUse", "mcp__.*"), "Bash(ls)", "allow"),
+        (hook("PreToolUse", "^Ba.*$"), "Bash(ls)", None),
+        (hook("PreToolUse", "(.*)*x"), "mcp__" + "a" * 60, None),
+        (hook("PermissionRequest", ""), "Bash(ls)", "allow"),
+        (hook("PermissionRequest", ""), "Bash(make)", None),
+        (hook("PreToolUse", "*") | {"permissions": {"deny": ["Bash(make)"]}}, "Bash(make)", "deny"),
+        ({}, "Bash(git log --unheard-of)", None),
+        ({}, "Skill(tidy)", None),
+        ({"permissions": {"allow": ["Bash(make:*)"]}}, 'Bash(make "a $B")', None),
+        ({"permissions": {"allow": ["Bash"], "deny": ["Read(.env)"]}}, "Bash(echo $(cat .env))", None),
+        ({"permissions": {"allow": ["Bash"], "deny": ["Bash(make:*)"]}}, "Bash(A=make; $A)", None),
+        ({"permissions": {"deny": ["Bash(sudo:*)"], "ask": ["Bash(make:*)"]}}, "Bash(sudo make)", None),
+    ],
+)
+def test_no_decision_where_files_cannot_tell(world, settings, call, decision):
+    assert explain(world.write({CLAUDE: settings}), call)["decision"] == decision
+
+
+def test_each_matching_rule_is_shown_once_with_its_line(world):
+    world.write({CLAUDE: {"permissions": {"allow": ["Bash(git:*)"], "deny": ["Bash(git push:*)"]}}})
+    rules = explain(world, "Bash(git push; git push -f)")["rules"]
+    assert {(rule["rule"], rule["decides"], rule["line"]) for rule in rules} == {
+        ("Bash(git:*)", False, 4),
+        ("Bash(git push:*)", True, 7),
+    }
+    assert len(rules) == 2
+
+
+MANY = [f"{tool}({form.format(n)})" for n in range(2500) for tool, form in [
+    ("Bash", "tool{} *"), ("Bash", "* x{}"), ("Read", "**/d{}/*.txt"), ("Edit", "~/d{}/**"),
+]]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("rules", "call"),
+    [
+        (MANY, "Bash(cat a b | sort > c && make)"),
+        ([f"Bash({'*a' * 40}b)"], f"Bash({'a' * 5000})"),
+        ([f"Read({'*a' * 40}?b)", f"Read({'**/a/' * 30}b)"], f"Write({'a/' * 80}{'a' * 200})"),
+        (["Bash(x)"], f"Bash({'make && ' * 10_000}make)"),
+        (["Bash(x)"], f"Bash({'nohup ' * 10_000}make)"),
+    ],
+    ids=["many rules", "many stars", "many stars in a path", "many commands", "many wrappers"],
+)
+def test_large_inputs_are_decided_promptly(world, rules, call):
+    world.write({CLAUDE: {"permissions": {"deny": rules}}})
+    start = time.process_time()
+    assert explain(world, call)["decision"] == "ask"
+    assert time.process_time() - start < 5
+
+
+def test_deep_nesting_is_refused(world):
+    done = world.run("explain", "--program", "claude", "--command", "a $(" * 5000 + "b" + ")" * 5000)
+    assert (done.status, "nests more than" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_dead"),
+    [
+        *((tool, True) for tool in cases.UNKNOWN_TOOLS),
+        ("Write(src/**)", True),
+        ("Bash(git:* main)", True),
+        ("Bash(git * a:*)", True),
+        ("Bash(make :*)", True),
+        ("Bash(command:make)", True),
+        ("Read(../a)", True),
+        ("Read(a/./b)", True),
+        ("Read(/etc/a)", True),
+        ("WebSearch(words)", True),
+        ("WebFetch(domain:a.test:81)", True),
+        ("WebFetch(domain:a.test/docs)", True),
+        ("ListAgents", False),
+        ("SendUserFile", False),
+        ("Bash(npm run test:* --watch)", False),
+        ("Bash(command:*)", False),
+        ("Read(./a/..b)", False),
+        ("Read(//etc/a)", False),
+        ("WebSearch(query:words)", False),
+    ],
+)
+def test_rules_that_never_match(world, rule, is_dead):
+    assert codes(world.write({CLAUDE: {"permissions": {"deny": [rule]}}})) == ["dead-rule"] * is_dead
+
+
+@pytest.mark.parametrize(
+    ("stricter", "allowed", "is_covered"),
+    [
+        ({"deny": ["Bash(git:*)"]}, "Bash(git push *)", True),
+        ({"ask": ["Bash"]}, "Bash(make)", True),
+        ({"deny": ["mcp__s__*"]}, "mcp__s__get", True),
+        ({"deny": ["Read(./.env)"]}, "Read(.env)", True),
+        ({"deny": ["Bash(git push:*)"]}, "Bash(git:*)", False),
+        ({"deny": ["Bash(git:*)"]}, "Bash(git*)", False),
+        ({"deny": ["Bash(git* *)"]}, "Bash(git*)", False),
+        ({"deny": ["Edit"]}, "Edit(src/**)", False),
+        ({"deny": ["Read(/src/**)"]}, "Read(/src/**)", False),
+        ({"deny": ["Edit(*.txt)", "Edit(!a.txt)"]}, "Edit(*.txt)", False),
+        ({"ask": ["Skill(tidy)"]}, "Skill(tidy)", False),
+    ],
+)
+def test_covered_rules(world, stricter, allowed, is_covered):
+    world.write({PROJECT: {"permissions": stricter}, CLAUDE: {"permissions": {"allow": [allowed]}}})
+    assert codes(world) == ["covered-rule"] * is_covered
