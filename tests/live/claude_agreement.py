@@ -1,6 +1,7 @@
 """Start the real Claude Code on a scenario, and list where cfgctl's answers differ."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -119,9 +120,9 @@ class _Comparison:
             if not any(keys.within(key, prefix) for prefix in skipped):
                 answer, real = Answer(self._stack, key), keys.dig(self._effective, key)
                 self._tally["values"] += 1
-                if not keys.same(real, answer.value):
+                if not keys.same(_without_hashes(real), _without_hashes(answer.value)):
                     yield f"{keys.dotted(key)}: it has {_shown(real)}, cfgctl says {_shown(answer.value)}"
-                elif answer.origin:
+                elif answer.origin and keys.same(real, answer.value):
                     self._tally["origins"] += 1
                     yield from self._origin(key, answer)
 
@@ -210,6 +211,13 @@ def _hook(event: Any, hook: dict[str, Any]) -> tuple[str, str, str]:
     """A listed hook shows its command with its arguments."""
     written = " ".join([hook.get("command", ""), *hook.get("args", ())])
     return event, hook["type"], hook.get("commandText", written).strip() if hook["type"] == "command" else ""
+
+
+def _without_hashes(value: Any) -> Any:
+    """The stand-ins for unreadable AWS pairs carry a hash of the file's name."""
+    if not isinstance(value, list):
+        return value
+    return json.loads(re.sub(r"(_INVALID_PAIR_[A-Z_]+_)[0-9A-F]{8}_", r"\1", json.dumps(value)))
 
 
 def _gives(held: Any, value: Any) -> bool:

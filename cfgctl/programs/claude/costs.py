@@ -95,6 +95,9 @@ def _managed_cost(layer: Layer, fault: Fault, row: dict[str, Any]) -> tuple[str,
     is_switch = isinstance(strict, bool) and row["type"] == ["boolean"]
     if value in ("true", "false") and (is_switch or key == ("sandbox", "failIfUnavailable")):
         return "becomes", key, value == "true"
+    if key in (NETWORK[:1], NETWORK) and strict and "'covers':" in repr(value):
+        covering = {"covers": "everything"}
+        strict = strict | (covering if key == NETWORK else {"network": strict["network"] | covering})
     is_credential = len(key) > 2 and key[1] == "credentials"
     is_off = strict == "disable" and (value is False or value == "false")
     if cost == "becomes" and (is_off or (value is None and not isinstance(strict, list) and not is_credential)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import groupby
 
 from cfgctl import keys
 from cfgctl.core.layers import Layer
@@ -23,11 +24,13 @@ def settle(stack: Stack) -> None:
         return
     names, model = models.Models(stack), models.running(stack)
     caps = []
-    for layer in stack.layers:
-        _use_the_models_entry(stack, layer, names, model)
-        cap = _for_model(layer, names, model, _CAP) or (_CAP,)
-        level = _written_cap(layer) if cap == (_CAP,) else layer.get(cap)
-        caps += [(EFFORTS.index(level), layer, cap)] if level in EFFORTS else []
+    # The local files count as one, and so do the managed ones.
+    for _, group in groupby(stack.layers, lambda layer: layer.name if layer.name in ("local", "managed") else layer):
+        files = list(group)
+        _use_the_models_entry(files, names, model)
+        tops = [(layer, (_CAP,)) for layer in files if _written_cap(layer) is not MISSING]
+        for layer, cap in [*tops, *_for_model(files, names, model, _CAP)][-1:]:
+            caps.append((EFFORTS.index(_written_cap(layer) if cap == (_CAP,) else layer.get(cap)), layer, cap))
     if stack.value(EFFORT) == "auto":
         stack.withdraw(EFFORT, "shadowed", "$CLAUDE_CODE_EFFORT_LEVEL leaves the effort to the model")
     if locker := stack.winner((_LOCK,)):
@@ -49,20 +52,26 @@ def _written_cap(layer: Layer) -> object:
     return lost[0] if lost else layer.get((_CAP,))
 
 
-def _for_model(layer: Layer, names: models.Models, model: str, member: str) -> Key | None:
-    entries = layer.data.get("modelSettings", {})
-    matching = [name for name in entries if member in entries[name] and models.undated(names.resolve(name)) == model]
-    return ("modelSettings", model if model in matching else matching[0], member) if matching else None
+def _for_model(files: list[Layer], names: models.Models, model: str, member: str) -> list[tuple[Layer, Key]]:
+    """Where modelSettings gives a member for a model, the one that counts last. The full name beats an alias."""
+    found: list[tuple[Layer, Key]] = [
+        (layer, ("modelSettings", name, member))
+        for layer in files
+        for name, entry in reversed(layer.data.get("modelSettings", {}).items())
+        if member in entry and models.undated(names.resolve(name)) == model
+    ]
+    return sorted(found, key=lambda place: place[1][1] == model)
 
 
-def _use_the_models_entry(stack: Stack, layer: Layer, names: models.Models, model: str) -> None:
-    key = _for_model(layer, names, model, "effortLevel")
-    if key:
-        layer.withdraw(EFFORT, "shadowed", f"outranked by {keys.dotted(key)}")
-        layer.put(EFFORT, layer.get(key), written_as=key)
-    elif layer.name == "user" and "effortLevel" in layer.data and re.fullmatch(_IGNORE_THE_USER_KEY, model):
+def _use_the_models_entry(files: list[Layer], names: models.Models, model: str) -> None:
+    if found := _for_model(files, names, model, "effortLevel"):
+        holder, key = found[-1]
+        for layer in files:
+            layer.withdraw(EFFORT, "shadowed", f"outranked by {keys.dotted(key)}")
+        holder.put(EFFORT, holder.get(key), written_as=key)
+    elif files[0].name == "user" and "effortLevel" in files[0].data and re.fullmatch(_IGNORE_THE_USER_KEY, model):
         hint = f"Set modelSettings.{model}.effortLevel."
-        layer.withdraw(EFFORT, "ignored", f"{model} ignores this key in the user file", hint)
+        files[0].withdraw(EFFORT, "ignored", f"{model} ignores this key in the user file", hint)
 
 
 def _overrule(stack: Stack, holder: Layer, limit: Key, level: str) -> None:

@@ -44,7 +44,7 @@ def _read(stack: Stack, layer: Layer) -> None:
     written = layer.data
     rewriting.before_checking(layer)
     if "sandbox" in layer.data:
-        sandbox_lists.before_checking(layer, stack.env.platform)
+        sandbox_lists.before_checking(stack, layer)
     report = layer.report = Report(layer.data, stack.spec, table="an object")
     faults = [*report.faults, *refinements.faults(layer.data, stack.spec)]
     if faults or report.unknown:

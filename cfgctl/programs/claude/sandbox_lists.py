@@ -12,6 +12,10 @@ from cfgctl.core.stack import Stack
 from cfgctl.model import MISSING, Key
 
 NETWORK, FILES = ("sandbox", "network"), ("sandbox", "filesystem")
+_PLAIN_LISTS = (
+    *((*FILES, name) for name in ("deny", "denyRead", "denyWrite", "allowWrite")),
+    (*NETWORK, "deniedDomains"),
+)
 _NARROWING = ("access", "path", "when", "unless")
 
 
@@ -31,26 +35,33 @@ def _named(entry: Any, member: str) -> list[Any]:
     return named if isinstance(named, list) else [named]
 
 
-def _flattened(items: list[Any]) -> list[Any]:
-    return [leaf for item in items for leaf in (_flattened(item) if isinstance(item, list) else [item])]
+def _paths_within(entry: Any) -> list[Any]:
+    """What an entry gives for paths, however it is nested."""
+    if isinstance(entry, list):
+        return [path for item in entry for path in _paths_within(item)]
+    return _paths_within(entry.get("path")) if isinstance(entry, dict) else [entry]
 
 
-def before_checking(layer: Layer, platform: str) -> None:
-    """Domains are added to deniedDomains before it is checked, which makes a list of a lone one."""
-    plain = (*NETWORK, "deniedDomains")
-    if (
-        platform == "linux"
-        and layer.get((*NETWORK, "deny")) not in (MISSING, None, [])
-        and type(layer.get(plain)) is str
-    ):
-        layer.put(plain, [layer.get(plain)])
+def before_checking(stack: Stack, layer: Layer) -> None:
+    """Items are added to a plain list before it is checked, which makes a list of a lone string or of null."""
+    loose = [key for key in _PLAIN_LISTS if layer.get(key) is None or type(layer.get(key)) is str]
+    for key in loose:
+        trial = Layer(layer.name, data=layer.data)
+        trial.take(key)
+        _rewrite(stack, trial)
+        if trial.get(key) is not MISSING or (key == (*FILES, "deny") and trial.get((*FILES, "ask")) is not MISSING):
+            layer.put(key, [] if layer.get(key) is None else [layer.get(key)])
 
 
 def rewrite(stack: Stack, layer: Layer) -> None:
+    stack.facts.setdefault("denied_paths", set()).update(_rewrite(stack, layer))
+
+
+def _rewrite(stack: Stack, layer: Layer) -> set[str]:
     sandbox = stack.spec.catalog.spec("sandbox")
-    stack.facts.setdefault("denied_paths", set()).update(_rewrite_paths(layer, sandbox))
     if stack.env.platform == "linux":
         _rewrite_domains(layer, sandbox)
+    return _rewrite_paths(layer, sandbox)
 
 
 def drop_settled_questions(stack: Stack) -> None:
@@ -83,7 +94,8 @@ def _is_well_formed(entry: Any, spec: Spec) -> bool:
 def _extend(layer: Layer, key: Key, items: list[str], source: Key) -> None:
     held = layer.get(key)
     if items:
-        layer.put(key, list(dict.fromkeys([*keys.typed(held, (), list), *items])), source if held is MISSING else None)
+        kept = [item for item in keys.typed(held, (), list) if isinstance(item, str)]
+        layer.put(key, list(dict.fromkeys([*kept, *items])), source if held is MISSING else None)
 
 
 def _rewrite_paths(layer: Layer, sandbox: Spec) -> set[str]:
@@ -99,7 +111,7 @@ def _rewrite_paths(layer: Layer, sandbox: Spec) -> set[str]:
     layer.take(deny)
     misread = _closed_paths([entry for entry in asked if not entry[1]])
     plainly = [path for name in ("denyRead", "denyWrite") for path in keys.typed(layer.data, (*FILES, name), list)]
-    closed = {*plainly, *(path for path, _ in _closed_paths(denied) + misread)}
+    closed = {path for path, _ in _closed_paths([(plainly, False), *denied]) + misread}
     # A path stays closed until a prompt opens it, so what is asked about is denied too.
     for source, paths in ((deny, _closed_paths(denied)), (ask, misread), (ask, _closed_paths(asked))):
         _extend(layer, (*FILES, "denyWrite"), [path for path, _ in paths], source)
@@ -120,7 +132,7 @@ def _closed_paths(entries: list[tuple[Any, bool]]) -> list[tuple[str, bool]]:
     return [
         (path, not (is_good and isinstance(entry, dict) and "access" in entry))
         for entry, is_good in entries
-        for path in _flattened(_named(entry, "path"))
+        for path in _paths_within(entry)
         if isinstance(path, str)
     ]
 
