@@ -12,7 +12,7 @@ from cfgctl.model import Problem
 _NULLS = ("", "~", "null", "Null", "NULL")
 _NULL_TAG = "tag:yaml.org,2002:null"
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
-_DEEPEST = 1000  # libyaml's time grows with the square of the depth
+_DEEPEST = 500  # libyaml's time grows with the square of the depth
 _FENCE = r"[^\S\n\x1c-\x1f]*---[^\S\n\x1c-\x1f]*(?:\n|\Z)"
 
 

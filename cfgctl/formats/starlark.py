@@ -19,8 +19,9 @@ from cfgctl.model import Problem
 SECONDS = 3  # of processor time, so that a busy machine gives the same answer
 _MOST_CALLS = 200_000
 _MOST_BYTES = 2**30
-_LITERAL = r'''"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*\''''
-_CODE_TOKEN = rf"""(?s)#[^\n]*|\bf(r?)(\"\"\"|'''|"|')|{_LITERAL}|![rs](?=\s*\}})|[][{{}}(),]"""
+_LITERAL = re.compile(r'''"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*\'''')
+_F_STRING = re.compile(r"""\bfr?["']""")
+_CODE_TOKEN = re.compile(rf"""(?s)#[^\n]*|\bf(r?)(\"\"\"|'''|"|')|{_LITERAL.pattern}|![rs](?=\s*\}})|[][{{}}(),]""")
 # After these words an error quotes a name, a type or an operator. Anything else in quotes may be the file's data.
 _QUOTES_NO_DATA = r"(?:[Vv]ariable|types?|attribute|Operation|symbol|keyword|identifier|parameter|` and) $"
 
@@ -38,7 +39,8 @@ _Outcome = tuple[list[Call], tuple[str, str, int] | None]
 
 def calls(text: str, functions: tuple[str, ...]) -> tuple[list[Call], Problem | None]:
     """The calls made before the file ended or failed, and why it failed. The offset of a Problem is a line."""
-    made, failure = _contained(lambda: _run(text, functions))
+    interpreter = _interpreter(functions)  # made once, so that each child process need not
+    made, failure = _contained(lambda: interpreter.run(text))
     return made, Problem(*failure) if failure else None
 
 
@@ -75,52 +77,51 @@ def _contained(work: Callable[[], _Outcome]) -> _Outcome:
     return outcome
 
 
-@cache
-def _dialect() -> starlark.Dialect:
-    dialect = starlark.Dialect.extended()
-    dialect.enable_f_strings = True
-    return dialect
+class _Interpreter:
+    def __init__(self, functions: tuple[str, ...]) -> None:
+        self._made: list[Call] = []
+        self._globals = starlark.Globals.standard()
+        self._dialect = starlark.Dialect.extended()
+        self._dialect.enable_f_strings = True
+        self._loading = f"load('fronts', {', '.join(map(repr, functions))})"
+        # A Python function is told no line number, so a Starlark function stands in front of it.
+        fronts = "".join(
+            f"def {name}(*args, **named):\n  record({name!r}, call_stack(), args, named, repr([list(args), named]))\n"
+            for name in functions
+        )
+        recorder = starlark.Module()
+        recorder.add_callable("record", self._record)
+        with_stack = starlark.Globals.extended_by([starlark.LibraryExtension.CallStack])
+        starlark.eval(recorder, starlark.parse("fronts", fronts, self._dialect), with_stack)
+        self._fronts = recorder.freeze()
 
-
-def _module_with(functions: tuple[str, ...], record: Callable[..., None]) -> starlark.Module:
-    """A Python function is told no line number, so a Starlark function stands in front of it."""
-    recorder, module = starlark.Module(), starlark.Module()
-    recorder.add_callable("record", record)
-    fronts = "".join(
-        f"def {name}(*args, **named):\n  record({name!r}, call_stack(), args, named, repr([list(args), named]))\n"
-        for name in functions
-    )
-    with_stack = starlark.Globals.extended_by([starlark.LibraryExtension.CallStack])
-    starlark.eval(recorder, starlark.parse("fronts", fronts, _dialect()), with_stack)
-    frozen = recorder.freeze()
-    loading = starlark.parse("loading", f"load('fronts', {', '.join(map(repr, functions))})", _dialect())
-    starlark.eval(module, loading, with_stack, starlark.FileLoader(lambda _: frozen))
-    return module
-
-
-def _run(text: str, functions: tuple[str, ...]) -> _Outcome:
-    made: list[Call] = []
-    deadline = time.process_time() + SECONDS
-
-    def is_over() -> bool:
-        return len(made) > _MOST_CALLS or time.process_time() > deadline
-
-    def record(function: str, stack: str, args: list[Any], keywords: dict[str, Any], spelled: str) -> None:
+    def _record(self, function: str, stack: str, args: list[Any], keywords: dict[str, Any], spelled: str) -> None:
         line = int(stack.rpartition("* file:")[2].partition(",")[0])
-        has_tuple = "(" in spelled and "(" in re.sub(_LITERAL, "", spelled)
-        made.append(Call(function, line, args, keywords, has_tuple))
+        has_tuple = "(" in spelled and "(" in _LITERAL.sub("", spelled)
+        self._made.append(Call(function, line, args, keywords, has_tuple))
 
-    try:
-        source = _without_f_strings(text, 0)[0] if re.search(r"""\bfr?["']""", text) else text
-        program = starlark.parse("file", source, _dialect())
-        options = starlark.EvalOptions(check_cancelled=is_over)
-        starlark.eval_with(options, _module_with(functions, record), program, starlark.Globals.standard())
-    except starlark.StarlarkError as error:
-        if is_over():
-            return _over_limit()
-        lines = re.findall(r"(?m)^ *(?:-->|\*) file:(\d+)", str(error))
-        return made, ("syntax", _cause(str(error)), int(lines[-1]) if lines else 1)
-    return made, None
+    def run(self, text: str) -> _Outcome:
+        self._made = []
+        deadline = time.process_time() + SECONDS
+
+        def is_over() -> bool:
+            return len(self._made) > _MOST_CALLS or time.process_time() > deadline
+
+        module, loading = starlark.Module(), starlark.parse("loading", self._loading, self._dialect)
+        starlark.eval(module, loading, self._globals, starlark.FileLoader(lambda _: self._fronts))
+        try:
+            source = _without_f_strings(text, 0)[0] if _F_STRING.search(text) else text
+            program = starlark.parse("file", source, self._dialect)
+            starlark.eval_with(starlark.EvalOptions(check_cancelled=is_over), module, program, self._globals)
+        except starlark.StarlarkError as error:
+            if is_over():
+                return _over_limit()
+            lines = re.findall(r"(?m)^ *(?:-->|\*) file:(\d+)", str(error))
+            return self._made, ("syntax", _cause(str(error)), int(lines[-1]) if lines else 1)
+        return self._made, None
+
+
+_interpreter = cache(_Interpreter)
 
 
 def _cause(error: str) -> str:
@@ -144,7 +145,7 @@ def _without_f_strings(text: str, start: int, in_field: bool = False) -> tuple[s
     Returns the code up to the end of the text or of the field, and where that is.
     """
     pieces, depth, at = [], 0, start
-    while token := re.compile(_CODE_TOKEN).search(text, at):
+    while token := _CODE_TOKEN.search(text, at):
         pieces.append(text[at : token.start()])
         if in_field and not depth and token[0] in ("}", "!r", "!s", ","):
             return "".join(pieces), token.start()

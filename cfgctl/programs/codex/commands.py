@@ -39,10 +39,13 @@ def split(source: str) -> list[list[str]] | None:
 
 
 def _is_plain(command: Command) -> bool:
-    """The program is a bare word and no number, and no argument is a number with a base, such as 2#1."""
     if command.words[:1] != command.spelled[:1] or re.fullmatch("-?(0x)?[0-9]+", "".join(command.words[:1])):
         return False
-    return not any("#" in re.sub(r"""'[^']*'|"[^"]*\"""", "", word) for word in command.spelled)
+    # Codex takes neither a number with a base, such as 2#1, nor an empty word glued from several pieces.
+    return not any(
+        "#" in re.sub(r"""'[^']*'|"[^"]*\"""", "", spelled) or (not word and len(spelled) > 2)
+        for word, spelled in zip(command.words, command.spelled, strict=True)
+    )
 
 
 def decide(stack: Stack, source: str) -> Decision:

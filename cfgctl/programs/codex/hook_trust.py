@@ -13,7 +13,7 @@ from cfgctl.model import Key, Table
 RUNS, WAITS, CHANGED = "runs", "waits for trust", "changed since it was trusted"
 _BRIEF_EVENTS = ("SessionEnd", "Interrupt")
 _EVENTS_WITH_CONTEXT = ("PreToolUse", "PostToolUse", "SessionStart", "UserPromptSubmit", "SubagentStart")
-_DEFAULT_CONTEXT_LIMIT = 2500
+_DEFAULT_CONTEXT_LIMIT, _LARGEST_TOOL_CONTEXT = 2500, 10_000
 
 
 def states(stack: Stack) -> Table:
@@ -52,6 +52,8 @@ def _hash(event: str, matcher: str | None, handler: Table) -> str:
         hashed |= {"server": given["server"], "tool": given["tool"], "input": _boxed(given.get("input", {}))}
     hashed |= {member: given[member] for member in ("statusMessage", "onFailure") if member in given}
     limit = given.get("additionalContextLimit", _DEFAULT_CONTEXT_LIMIT)
+    if given["type"] == "mcp_tool" and not 0 < limit <= _LARGEST_TOOL_CONTEXT:
+        limit = _LARGEST_TOOL_CONTEXT
     if event in _EVENTS_WITH_CONTEXT and limit != _DEFAULT_CONTEXT_LIMIT:
         hashed["additionalContextLimit"] = limit
     identity: Table = {"event_name": _snake_case(event), "hooks": [hashed]}

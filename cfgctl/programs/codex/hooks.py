@@ -20,6 +20,8 @@ from cfgctl.programs.codex.files import FLAGS_FILE, NO_SESSION, is_distrusted
 NAME = "hooks.json"
 _WITHOUT_MATCHER = ("PreModelRequest", "PostModelRequest", "UserPromptSubmit", "Stop", "Interrupt")
 _CANNOT_BLOCK = ("PreModelRequest", "PostModelRequest", "SessionEnd")
+_TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse")
+_NOT_THE_SHELL = frozenset(("shell", "Shell", "bash", "exec_command"))
 _MANAGED = ("requirements", "system", "managed")
 
 
@@ -129,6 +131,9 @@ class _Reader:
                 (*key, "matcher"), why, hint, silently=self.asset.layer == "requirements" and "hooks" not in group
             )
             return
+        if matcher and event in _TOOL_EVENTS and _NOT_THE_SHELL.issuperset(matcher.split("|")):
+            why = "the matcher names no tool: hooks know the shell as Bash"
+            self._skip((*key, "matcher"), why, "Write Bash, in that letter case.", silently=True)
         for at, handler in keys.expand(("hooks", "*"), group, key):
             if refusal := _refusal(event, handler):
                 self._skip(at, refusal)

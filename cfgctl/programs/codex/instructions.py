@@ -118,6 +118,14 @@ def _spend(asset: Asset, content: bytes, left: int, whole: int) -> int:
         asset.passed_over(why, "cut-instructions" if whole else None, _RAISE)
         return 0
     asset.budget = whole - left, len(kept), len(content), whole
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        origin = asset.origin(content.count(b"\n", 0, error.start) + 1)
+        cost = "the model sees U+FFFD in place of some characters"
+        asset.findings.append(
+            Finding("warning", "syntax", origin, "the file is not UTF-8", "Save it as UTF-8.", cost=cost)
+        )
     if len(kept) < len(content):
         line = kept.count(b"\n") + 1
         asset.truncated = True
