@@ -142,7 +142,10 @@ VALUES = {
     ),
     "tools.web_search has no effect": (case(user="tools.web_search = true"), {"tools.web_search": _UNSET}),
     "a granular policy has defaults": (
-        case(user="approval_policy.granular = {sandbox_approval = true, rules = true, mcp_elicitations = true}"),
+        case(
+            system='approval_policy = "never"',
+            user="approval_policy.granular = {sandbox_approval = true, rules = true, mcp_elicitations = true}",
+        ),
         {"approval_policy.granular.skill_approval": (False, "default")},
     ),
     "none means deny": (
@@ -156,6 +159,21 @@ VALUES = {
     "a worktree's own hooks are not read": (
         Scenario(_WORKTREE | {"tree/.codex/config.toml": "hooks = 1"}, cwd="tree"),
         {"hooks": _UNSET},
+    ),
+    "a project cannot give the sign-in": (
+        case(
+            user=f"{_ENTERPRISE_SERVER}; features.use_xaa = true",
+            project='mcp_enterprise_managed_auth.idp = {issuer = "a.invalid", client_id = "a"}',
+        ),
+        {"mcp_servers.a.enabled": (False, "user"), "mcp_enterprise_managed_auth": _UNSET},
+    ),
+    "a removed feature has no layer": (
+        case(system="features.undo = false", user="features.undo = true"),
+        {"features.undo": (False, "default")},
+    ),
+    "-c takes a member of another kind of hook": (
+        case("""-c 'hooks.Stop=[{hooks=[{type="prompt", async=true}]}]'"""),
+        {"hooks.Stop": ([{"hooks": [{"type": "prompt"}]}], "cli")},
     ),
     "gcp is built in": (
         case(user='model_provider = "gcp"; model_providers.gcp.location = "a"'),

@@ -137,6 +137,8 @@ def _is_shown_as_obeyed(stack: Stack, key: Key, real: Testimony) -> bool:
         return False
     if key[0] == "features" and key[2:] == (stack.spec.find(key[:2]).get("switch"),):
         return False
+    if key[0] == "mcp_enterprise_managed_auth" and real.holder(key)[0] == "project":
+        return False  # shown, but never used
     if key == ("web_search",):
         return real.thread_refusal is None and real.config.get("web_search") is not None
     origin = stack.origin(key)

@@ -18,6 +18,7 @@ Place = tuple[str, str | None]  # a layer and its file
 _SERVER_FLAGS = ("-c", "--enable", "--disable", "--strict-config")
 _SANDBOXES = {"readOnly": "read-only", "workspaceWrite": "workspace-write", "dangerFullAccess": "danger-full-access"}
 _LAYERS = {"sessionFlags": "cli", "legacyManagedConfigTomlFromFile": "managed", "packagedDefaults": "default"}
+_SESSION_FAILURES = ("Failed to initialize session", "MCP servers failed", "failed to load AGENTS.md")
 _IN_PROMPT = {
     "sandbox_mode": r"`sandbox_mode` is `([a-z-]+)`",
     "approval_policy": r"Approval policy is currently (never)",
@@ -116,7 +117,7 @@ def _read_prompt(sandbox: Sandbox, testimony: Testimony) -> None:
     done = sandbox.run("codex", "-c", "openai_base_url=nowhere", "debug", "prompt-input")
     if done.returncode:
         # `mcp list` takes the dedicated flags but does not apply them.
-        if "Failed to initialize session" in done.stderr or "MCP servers failed" in done.stderr:
+        if any(cause in done.stderr for cause in _SESSION_FAILURES):
             testimony.thread_refusal = done.stderr
         else:
             testimony.refusal = done.stderr

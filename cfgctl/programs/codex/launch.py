@@ -180,8 +180,9 @@ def _value(text: str) -> Any:
 
 def _not_for_overrides(root: Spec, key: Key, value: Any) -> Key | None:
     report = Report(keys.nest(key, value), root)
-    if report.unknown:
-        return report.unknown[0]
+    for unknown in report.unknown:
+        if not root.knows(unknown):  # here a member of any variant will do
+            return unknown
     for leaf, _ in keys.leaves(value, key):
         if not root.knows(leaf) or any(spec.get("cli") is False for spec in root.trail(leaf)):
             return leaf

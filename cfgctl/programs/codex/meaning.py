@@ -11,6 +11,7 @@ from cfgctl.programs.codex.launch import APPROVE_FOR_ME
 
 SANDBOX, APPROVAL, PERMISSIONS = ("sandbox_mode",), ("approval_policy",), ("default_permissions",)
 WEB_SEARCH = ("web_search",)
+_SIGN_IN = ("mcp_enterprise_managed_auth",)
 
 # With both spellings in the merged table, layers do not matter. For other aliases the current name wins.
 _ALIAS_WINS = ("connectors", "request_permissions", "memory_tool", "telepathy")
@@ -33,21 +34,20 @@ def resolve_aliases(stack: Stack) -> None:
     for name, server in stack.typed(("mcp_servers",), dict).items():
         if isinstance(server, dict):
             _timeouts_in_seconds(stack, ("mcp_servers", name), server)
-    _drop_inert_switches(stack)
+    _drop_inert_values(stack)
 
 
-def _drop_inert_switches(stack: Stack) -> None:
+def _drop_inert_values(stack: Stack) -> None:
     for name in list(stack.typed(("features",), dict)):
         spec = stack.spec.find(("features", name))
         if not spec or not spec.get("fixed"):
             continue
         key = ("features", name)
         why = "this feature cannot be turned off" if spec.row["default"] else "this feature cannot be turned on"
-        for layer in stack.layers:
-            if layer.get(key) is (not spec.row["default"]):
-                layer.withdraw(key, "ignored", why, code=None if spec.row["stage"] == "removed" else "ignored-key")
-            elif isinstance(layer.get(key), dict):
-                layer.withdraw(key, "ignored", why)
+        if stack.value(key) is not spec.row["default"]:
+            stack.withdraw(key, "ignored", why, code=None if spec.row["stage"] == "removed" else "ignored-key")
+    for layer in stack.named("project"):
+        layer.withdraw(_SIGN_IN, "ignored", "a project file may not set this key", code="ignored-key")
     if isinstance(stack.value(("tools", "web_search")), bool):
         stack.withdraw(("tools", "web_search"), "ignored", "true or false has no effect here: set web_search")
 
@@ -116,7 +116,11 @@ def add_defaults(stack: Stack) -> None:
         by_trust.put(SANDBOX, sandbox)
     stack.fill_defaults()
     defaults = stack.layers[0]
-    stack.layers.insert(0, by_trust)  # lowest, so that a granular policy keeps its own defaults
+    stack.layers.insert(1, by_trust)
+    if isinstance(options := defaults.take(APPROVAL), dict):
+        # Just below the policy's table, since a word in a lower layer would cut them off from it.
+        lowest = stack.offers(APPROVAL)[0][0]
+        stack.layers.insert(stack.layers.index(lowest), Layer("default", data={APPROVAL[0]: options}))
     for name, value in stack.typed(("features",), dict).items():
         spec = stack.spec.find(("features", name)) if isinstance(value, dict) else None
         if spec and "switch" in spec.row:
@@ -143,7 +147,7 @@ def _default_web_search(stack: Stack, defaults: Layer) -> None:
 
 
 def disable_enterprise_servers(stack: Stack) -> None:
-    if stack.value(("features", "use_xaa")) is True and stack.offers(("mcp_enterprise_managed_auth",)):
+    if stack.value(("features", "use_xaa")) is True and stack.offers(_SIGN_IN):
         return
     for name in list(stack.typed(("mcp_servers",), dict)):
         auth, enabled = ("mcp_servers", name, "auth"), ("mcp_servers", name, "enabled")
