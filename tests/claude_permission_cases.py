@@ -80,7 +80,7 @@ TABLES = {
     "exact and wildcard rules": Table(
         {"allow": ["Bash(make a)", "Bash(npm * test)", "Bash(x; y)", "Bash(x | y)", "Bash(z a:* c)", "Bash(cargo  *)"]},
         allow="make a ¦ make a 2>&1 ¦ nice make a ¦ npm  run test ¦ x; y ¦ z a:b c ¦ cargo",
-        ask='make  a ¦ make "a" ¦ make a b ¦ xargs make a ¦ npm test ¦ x | y ¦ x ¦ z a c',
+        ask='make  a ¦ nice make  a ¦ make "a" ¦ make a b ¦ xargs make a ¦ npm test ¦ x | y ¦ x ¦ z a c',
     ),
     "commands that need an exact rule": Table(
         {"allow": [f"Bash({name}:*)" for name in ("find", "eval", "watch", "cp", "rm", "awk", "git", "touch")]},
@@ -97,6 +97,17 @@ TABLES = {
         deny="""make  a ¦ make "a" ¦ ./make a ¦ A=1 make a ¦ sudo -u bob make a ¦ env -u A make a ¦ xargs -I {} make a
             flock f curl x ¦ watch curl x ¦ /usr/bin/env curl ¦ echo $(curl x) ¦ f() { curl x; } ¦ git push; curl x
             cat <<E⏎$(curl x)⏎E ¦ curl "x""",
+    ),
+    "an ask rule that spells the command out": Table(
+        {"deny": ["Bash(make *)", "Bash(npm a)"], "ask": ["Bash(make a)", "Bash(make b:*)", "Bash(npm a)"]},
+        ask="make a ¦ make b ¦ sudo make b ¦ ls; make a",
+        deny="make a b ¦ make b c ¦ make a; make c ¦ npm a",
+    ),
+    "outside files in commands": Table(
+        {"allow": ["Bash(cp:*)", "Bash(cd:*)", "Read(~/h)", "Edit(/$ROOT/outside/**)"], "deny": ["Edit(sub/*)"]},
+        allow="cat ../home/h ¦ cp ../outside/f b ¦ Read($ROOT/outside/f)",
+        ask="cat ../outside/f ¦ cp ../home/h b ¦ cd x out",
+        deny="cp a.txt sub ¦ Write(@envlink)",
     ),
     "path rules in commands": Table(
         {"deny": ["Read(.env)", "Read(secret/**)", "Edit(out/**)"], "ask": ["Read(b.txt)"], "allow": ["Read(~/h)"]},

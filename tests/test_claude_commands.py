@@ -49,10 +49,12 @@ def hook(event, matcher):
         (hook("PreToolUse", "*") | {"permissions": {"deny": ["Bash(make)"]}}, "Bash(make)", "deny"),
         ({}, "Bash(git log --unheard-of)", None),
         ({}, "Skill(tidy)", None),
+        ({"permissions": {"allow": ["Bash"]}}, "Bash(touch .git/a > b)", None),
+        ({"permissions": {"deny": ["Read(a)"]}}, "Bash(export A 'b;c' && cat a)", None),
         ({"permissions": {"allow": ["Bash(make:*)"]}}, 'Bash(make "a $B")', None),
         ({"permissions": {"allow": ["Bash"], "deny": ["Read(.env)"]}}, "Bash(echo $(cat .env))", None),
         ({"permissions": {"allow": ["Bash"], "deny": ["Bash(make:*)"]}}, "Bash(A=make; $A)", None),
-        ({"permissions": {"deny": ["Bash(sudo:*)"], "ask": ["Bash(make:*)"]}}, "Bash(sudo make)", None),
+        ({"permissions": {"deny": ["Bash(make *)"], "ask": ["Bash(make a)"]}}, "Bash((make a))", None),
     ],
 )
 def test_no_decision_where_files_cannot_tell(world, settings, call, decision):
@@ -92,9 +94,16 @@ def test_large_inputs_are_decided_promptly(world, rules, call):
     assert time.process_time() - start < 5
 
 
-def test_deep_nesting_is_refused(world):
-    done = world.run("explain", "--program", "claude", "--command", "a $(" * 5000 + "b" + ")" * 5000)
-    assert (done.status, "nests more than" in done.err) == (2, True)
+@pytest.mark.parametrize("script", ["a $(" * 500 + "b" + ")" * 500, "a|" * 50_000], ids=["nested", "open pipeline"])
+def test_scripts_that_would_take_long_are_refused(world, script):
+    done = world.run("explain", "--program", "claude", "--command", script)
+    assert (done.status, "cfgctl's limit" in " ".join(done.err.split())) == (2, True)
+
+
+@pytest.mark.parametrize(("asked", "is_covered"), [("git push", False), ("git push:*", False), ("git push *", True)])
+def test_an_ask_rule_that_spells_a_command_out_is_not_covered(world, asked, is_covered):
+    world.write({CLAUDE: {"permissions": {"deny": ["Bash(git:*)"], "ask": [f"Bash({asked})"]}}})
+    assert codes(world) == ["covered-rule"] * is_covered
 
 
 @pytest.mark.parametrize(

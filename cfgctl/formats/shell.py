@@ -12,6 +12,7 @@ from tree_sitter import Language, Node, Parser
 from cfgctl.model import Refused
 
 LONGEST = 100_000
+MOST_OPERATORS = 5_000  # the grammar takes quadratic time to recover from an error among them
 DEEPEST = 20  # each level repeats the text of those inside it
 
 _COMMANDS = ("command", "declaration_command", "unset_command", "test_command")
@@ -38,6 +39,8 @@ class Script:
     def __init__(self, source: str) -> None:
         if len(source) > LONGEST:
             raise Refused(f"the command is longer than {LONGEST:,} characters, which is cfgctl's limit")
+        if sum(map(source.count, "|()<>")) > MOST_OPERATORS:
+            raise Refused(f"the command has more than {MOST_OPERATORS:,} pipes and brackets, which is cfgctl's limit")
         self.source = source
         root = _parser().parse(source.encode("utf-8", "replace")).root_node
         self._nodes = nodes = list(_descendants(root))

@@ -120,6 +120,6 @@ def test_splitting(check_script):
         "a\n",
     ],
 )
-@pytest.mark.parametrize("start", ["", "cat ", "timeout "])
+@pytest.mark.parametrize("start", ["", "timeout "])
 def test_long_repeats(check_script, start, piece):
-    timed(check_script)((start + piece * 3000,))
+    timed(check_script)((start + piece * 1000,))

@@ -109,17 +109,19 @@ def as_allow_sees(command: Command) -> list[str]:
         not start and not command.assignments and command.words[0] == command.spelled[0]
     ):
         return [command.text, *rejoined]
-    return [command.text, *rejoined, " ".join([command.words[start], *command.spelled[start + 1 :]])]
+    offset = 0
+    for word in (*command.assignments, *command.spelled[: start + 1]):
+        offset = command.text.find(word, offset) + len(word)
+    return [command.text, *rejoined, command.words[start] + command.text[offset:]]
 
 
-def as_deny_sees(command: Command) -> dict[str, int]:
-    """Each text, with the number of words that were taken off its front."""
-    seen = {command.text: 0}
+def as_deny_sees(command: Command) -> list[str]:
+    seen = [command.text]
     for start in _inner_commands(command.words):
         name = command.words[start]
         for rest in (command.spelled[start + 1 :], command.words[start + 1 :]):
-            seen |= dict.fromkeys((" ".join([name, *rest]), " ".join([name.rpartition("/")[2], *rest])), start)
-    return seen
+            seen += [" ".join([name, *rest]), " ".join([name.rpartition("/")[2], *rest])]
+    return list(dict.fromkeys(seen))
 
 
 def _inner_commands(words: list[str]) -> Iterator[int]:

@@ -30,9 +30,10 @@ class ScriptReview:
         self._env = ruling.env
         self._script = Script(source)
         self._files = FileAccess(ruling)
-        self._writes = False
+        self._writes = 0
         self._is_simple = bash_shapes.is_simple(self._script)
         self._opaque = bash_shapes.opaque_part(self._script)
+        self._doubtful = bash_shapes.doubtful_part(self._script)
         self._patterns: dict[str | None, list[tuple[Pattern, Rule]]] = defaultdict(list)
         for rule in ruling.rules:
             if rule.tool == "Bash" and rule.content:
@@ -51,7 +52,7 @@ class ScriptReview:
         is_spelled_out &= script.constructs.isdisjoint(("|", "subshell", "compound_statement"))
         for command in script.commands:
             self._restrict(command)
-        doubtful = bash_shapes.doubtful_part(script)
+        doubtful = self._doubtful
         if doubtful or script.has_words_after_redirect:
             self._restrict_loosely()
         if opaque := self._opaque:
@@ -75,6 +76,8 @@ class ScriptReview:
                     self._files.consult("Read", os.path.join(folder, path), ("deny",), is_certain=False)
             else:
                 self._access(path, writes, has_glob=True, inside_is_enough=False)
+        if self._writes > 1:
+            self._doubt_protection(0)
         if is_spelled_out and len(script.commands) > 1 and self._writes:
             ruling.objections = [each for each in ruling.objections if each.grade > Grade.UNAPPROVED]
             ruling.object("An exact rule for a whole script does not always cover what it writes.", is_certain=False)
@@ -89,14 +92,17 @@ class ScriptReview:
         script = self._script
         seen = bash_rules.as_deny_sees(command)
         found = [(text, *each) for text in seen for each in self._fitting(text) if each[1].list_name != "allow"]
-        # An ask rule for the inner command can win over a deny rule for the sudo in front of it.
-        asked_at = max((seen[text] for text, _, rule in found if rule.list_name == "ask"), default=0)
-        denied_at = max((seen[text] for text, _, rule in found if rule.list_name == "deny"), default=0)
         is_clear = script.is_valid and not script.has_words_after_redirect
+        # Rules that spell a command out are consulted first, so such an ask rule wins over a deny rule's wildcard.
+        spelling_out = {rule.list_name for text, pattern, rule in found if pattern.literal == text}
         for text, pattern, rule in found:
             is_certain = is_clear or (not pattern.is_exact and script.source.startswith(text))
-            is_outdone = rule.list_name == "deny" and asked_at > denied_at
-            self._ruling.note([rule], command.text, is_certain and not is_outdone)
+            if rule.list_name == "ask" or spelling_out != {"ask"}:
+                self._ruling.note([rule], command.text, is_certain)
+            elif self._opaque or self._doubtful:
+                self._ruling.note([rule], command.text, is_certain=False)
+            else:
+                self._ruling.record(rule, command.text).note = "an ask rule that spells the command out comes first"
         for text in seen if command.expands else ():
             shortened = " ".join(word for word in text.split(" ") if "$" not in word)
             self._may_restrict(shortened)
@@ -149,8 +155,11 @@ class ScriptReview:
         reads, writes = bash_operands.paths(words)
         if name == "sed" and command.has_glob:
             writes = reads
-        if name == "cd" and len([word for word in words if not word.startswith("-")]) > 2:
+        if name == "cd" and len([word for word in words if word not in ("-L", "-P", "--")]) > 2:
             ruling.object("Rules with content do not approve cd with two folders.")
+            return
+        if name == "cp" and command.has_glob:
+            ruling.object("Rules with content do not approve cp with a pattern.")
         if name == "git" and self._moves:
             ruling.object("It runs git after changing folder, which rules with content do not approve.")
         if has_options := name in ("cp", "mv") and any(word.startswith("-") for word in words):
@@ -162,23 +171,27 @@ class ScriptReview:
             ruling.object(f"In plan mode, a rule for {name} may be set aside.", is_certain=False)
         first = len(ruling.objections)
         for path in reads:
-            self._access(path, False, command.has_glob, follows_cd=name != "cd")
+            self._access(path, False, command.has_glob, program=name)
         for path in writes:
             self._access(path, True, command.has_glob)
         for path in bash_operands.landing_places(words):
-            self._files.consult("Edit", path, ("deny",), is_certain=not self._moves and not command.has_glob)
-        for path in reads if name == "cp" else ():
-            self._files.protect(path)
-            if words != command.words:
-                self._files.consult("Edit", path, ("deny",), is_certain=False)
-        if self._moves or has_options:  # Claude Code stops at its first objection, and may miss a protected path
-            ruling.objections[first:] = [
-                each._replace(is_certain=False) if each.grade == Grade.PROTECTED else each
-                for each in ruling.objections[first:]
-            ]
+            self._files.consult(
+                "Edit", path, ("deny",), is_certain=len(self._script.commands) == 1 and not command.has_glob
+            )
+        for path in reads if name == "cp" and not all(map(self._files.is_inside, writes)) else ():
+            self._files.consult("Edit", path, ("deny",), is_certain=False)
+        if self._moves or has_options:
+            self._doubt_protection(first)
+
+    def _doubt_protection(self, first: int) -> None:
+        """Claude Code stops at its first objection to a path, and so may miss that a later one is protected."""
+        objections = self._ruling.objections
+        objections[first:] = [
+            each._replace(is_certain=False) if each.grade == Grade.PROTECTED else each for each in objections[first:]
+        ]
 
     def _access(
-        self, path: str, writes: bool, has_glob: bool = False, inside_is_enough: bool = True, follows_cd: bool = True
+        self, path: str, writes: bool, has_glob: bool = False, inside_is_enough: bool = True, program: str = ""
     ) -> None:
         ruling, files = self._ruling, self._files
         path = re.sub(r"^\$(HOME|\{HOME\})(?=/|$)", "~", path)
@@ -195,11 +208,13 @@ class ScriptReview:
             ruling.object(f"Rules with content do not approve .. after a folder's name, as in {path}.")
             ruling.object(f"The path {path} may pass a link.", Grade.PROTECTED, is_certain=False)
         if writes:
-            self._writes = True
+            self._writes += 1
             files.write(path, by_command=True, inside_is_enough=inside_is_enough)
+        elif program == "cp":
+            files.copy_from(path)
         else:
             files.read(path, by_command=True)
-        if not self._moves or not follows_cd:
+        if not self._moves or program == "cd":
             return
         if writes:
             ruling.object("It writes after changing folder, which rules with content do not approve.")

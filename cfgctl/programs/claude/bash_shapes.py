@@ -6,6 +6,7 @@ import re
 
 from cfgctl.formats.shell import Command, Script
 
+_LONGEST_FOLLOWED = 10_000
 _OPAQUE = {
     "&": "&",
     "|&": "|&",
@@ -32,6 +33,8 @@ _QUOTED_TEXT = re.compile(r"\$\(cat <<-?'\w+'\n")
 
 def opaque_part(script: Script) -> str | None:
     """What certainly keeps rules with wildcards from approving a script."""
+    if len(script.source) > _LONGEST_FOLLOWED:
+        return f"more than {_LONGEST_FOLLOWED:,} characters"
     if not script.is_valid:
         return None
     if found := next((name for construct, name in _OPAQUE.items() if construct in script.constructs), None):
@@ -47,6 +50,9 @@ def opaque_part(script: Script) -> str | None:
         for command in script.commands
     ):
         return "an assignment on its own"
+    exported = (word for command in script.commands if command.words[:1] == ["export"] for word in command.spelled)
+    if not all(re.fullmatch(r"\w+(=.*)?", word, re.S) for word in exported):
+        return "export with more than variables"
     for word in (word for command in script.commands for word in command.spelled):
         if re.fullmatch(r'"?\$(\w+|\{\w+\})"?', word) and word.strip('"${}') != "HOME":
             return "a variable"
@@ -65,6 +71,8 @@ def doubtful_part(script: Script) -> str | None:
         return "this expansion"
     if "heredoc_redirect" in script.constructs and not script.constructs.isdisjoint(("|", "&&", "||")):
         return "a here-document among other commands"
+    if "declaration_command" in script.constructs and script.texts(*_EXPANSIONS):
+        return "this expansion"
     if not script.constructs.isdisjoint(("[[", ";;", ">&-", "<&-", "translated_string")):
         return "this syntax"
     has_odd_word = any(word.startswith("=") for word in script.bare_words)
@@ -81,4 +89,6 @@ def only_quotes_text(script: Script, command: Command) -> bool:
 def is_simple(script: Script) -> bool:
     """Commands count as read-only only in a one-line script of plain words and plain redirects."""
     unquoted = re.sub(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*+\"""", "x", script.source.strip())
+    if any(command.spelled[:1] == ["time"] for command in script.commands):
+        return False
     return script.constructs <= _SIMPLE and not re.search(r"[^\t -~]|[{}\[\]!$]|(^|\s)~|;$|>&\s*+\D", unquoted)

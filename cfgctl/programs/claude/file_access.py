@@ -77,9 +77,16 @@ class FileAccess:
             reason = f"blockReadsOutsideWorkingDirectories is on, and {written} is outside."
             is_certain = not is_own and not self._ruling.stack.value(("permissions", "blockReadsExemptPaths"), None)
             self._ruling.object(reason, Grade.GUARDED if by_command else Grade.DENIED, is_certain)
-        elif not allowed and not self._may_edit(written):
+        elif not allowed and (by_command or not self._may_edit(written)):
             reason = f"No rule allows reading {written}, which is outside the working directories."
             self._ruling.object(reason, is_certain=not is_own or written.endswith(".json"))
+
+    def copy_from(self, written: str) -> None:
+        """Outside the working directories, cp's source takes leave to edit it."""
+        self.consult("Read", written, ("deny",))
+        self.protect(written)
+        if not self.is_inside(written) and not self.consult("Edit", written, ("allow",)):
+            self._ruling.object(f"No Edit rule allows copying {written}, which is outside the working directories.")
 
     def _may_edit(self, written: str) -> bool:
         """Leave to edit a file is leave to read it."""

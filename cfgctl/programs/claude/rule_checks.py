@@ -171,6 +171,15 @@ def _starts_alike(layer: Layer, stricter: Placed) -> bool:
     return {layer.name, other.name} <= {"project", "local", "managed"}
 
 
+def _is_consulted_first(ask: str, deny: str) -> bool:
+    """An ask rule that spells a command out wins over a deny rule that reaches it only by a wildcard."""
+    (tool, asked), (_, denied) = rule_syntax.split(ask), rule_syntax.split(deny)
+    if tool != "Bash" or not asked or not denied:
+        return False
+    spelled = asked.removesuffix(":*")
+    return "*" not in spelled and spelled != denied.removesuffix(":*")
+
+
 def _covered(
     layer: Layer, name: str, key: Key, rule: str, stricter: dict[str, dict[Meaning, Placed]]
 ) -> Iterator[Finding]:
@@ -178,7 +187,7 @@ def _covered(
     for list_name in ("deny", "ask") if name == "allow" else ("deny",):
         held = stricter[list_name]
         found = next((held[each] for each in _wider(*_meaning(rule)) if each in held), None) if held else None
-        if found and _starts_alike(layer, found):
+        if found and _starts_alike(layer, found) and not (name == "ask" and _is_consulted_first(rule, found[2])):
             message = f"the {name} rule {rule} has no effect: the {list_name} rule {found[2]} wins from any layer"
             yield Finding(
                 "warning",

@@ -57,13 +57,17 @@ class Ruling:
     def object(self, reason: str, grade: Grade = Grade.UNAPPROVED, is_certain: bool = True) -> None:
         self.objections.append(Objection(reason, grade, is_certain))
 
+    def record(self, rule: Rule, subject: str) -> Match:
+        if rule not in self.matches:
+            self.matches[rule] = Match(rule.text, rule.list_name, rule.layer.origin(rule.key), subject)
+        return self.matches[rule]
+
     def note(self, rules: Iterable[Rule], subject: str, is_certain: bool = True) -> bool:
-        """Record rules that match; true if an allow rule is among them."""
+        """Record rules that match and take effect; true if an allow rule is among them."""
         lists = set()
         for rule in rules:
             lists.add(rule.list_name)
-            if rule not in self.matches:
-                self.matches[rule] = Match(rule.text, rule.list_name, rule.layer.origin(rule.key), subject)
+            self.record(rule, subject)
         doubt = f"rule matches {subject}, but Claude Code may not see that in a command of this form."
         if "deny" in lists:
             reason = "A deny rule matches, and deny wins from any layer." if is_certain else f"A deny {doubt}"
