@@ -121,6 +121,7 @@ def required(pattern, more='decision = "forbidden"'):
 
 
 GOOD_HEADERS = [
+    "description: `a\r\t",
     "description: d", "description: d\nx: 1\nx: 2", "{description: d}", "description: 0", "description: [a] [b]",
     "description: [a: b]", "description: {a: b}", "description: Use when: x", "description: *bold*: x",
     "description:\ta: b", "description: a\tb", "description: a #b", "description: @a", "description: `a`",

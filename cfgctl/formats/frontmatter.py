@@ -13,6 +13,7 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _NULL_TAG = "tag:yaml.org,2002:null"
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 _DEEPEST = 500  # libyaml's time grows with the square of the depth
+_TOO_DEEP = f"the YAML is more than {_DEEPEST} levels deep, which is cfgctl's limit"
 _FENCE = r"[^\S\n\x1c-\x1f]*---[^\S\n\x1c-\x1f]*(?:\n|\Z)"
 
 
@@ -45,6 +46,8 @@ def load(text: str, shape: Any) -> Any:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or "it holds a control character"
+        if "nesting depth" in cause:  # newer releases of libyaml have a limit that Codex's has not
+            raise Problem("over-limit", _TOO_DEEP) from None
         raise Problem("syntax", f"invalid YAML: {cause}", mark.line + 1 if mark else 1) from None
     if root is None:
         return {} if isinstance(shape, dict) else None
@@ -65,7 +68,7 @@ def _parse(text: str) -> Any:
             unclosed[-1].append(collection)
             unclosed.append(collection.members)
             if len(unclosed) > _DEEPEST:
-                raise Problem("over-limit", f"the YAML is more than {_DEEPEST} levels deep, which is cfgctl's limit")
+                raise Problem("over-limit", _TOO_DEEP)
         elif isinstance(event, yaml.CollectionEndEvent):
             unclosed.pop()
         elif isinstance(event, yaml.AliasEvent):

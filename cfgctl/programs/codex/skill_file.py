@@ -82,7 +82,7 @@ def _with_quotes(header: str) -> str:
         block_indent = indent if value.startswith(("|", ">")) else None
         if value and value[0] not in "|>'\"" and _needs_quotes(value):
             quoted = value.replace("'", "''")
-            lines[index] = key + ":" + rest.replace(value, f"'{quoted}'", 1)
+            lines[index] = key + ":" + rest.rstrip().replace(value, f"'{quoted}'", 1)
     return "\n".join(lines)
 
 
