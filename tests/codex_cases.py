@@ -175,6 +175,14 @@ VALUES = {
         case("""-c 'hooks.Stop=[{hooks=[{type="prompt", async=true}]}]'"""),
         {"hooks.Stop": ([{"hooks": [{"type": "prompt"}]}], "cli")},
     ),
+    "a hidden scalar leaves the defaults": (
+        case("--disable hooks", user="features = 1"),
+        {"features.apps": (True, "default")},
+    ),
+    "a list of paths beside a hidden fault": (
+        case(system="model = 1", user='model = "m"; sandbox_workspace_write.writable_roots = ["x"]'),
+        {"model": ("m", "user")},
+    ),
     "gcp is built in": (
         case(user='model_provider = "gcp"; model_providers.gcp.location = "a"'),
         {"model_provider": ("gcp", "user")},

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cfgctl.core.catalog import pattern_key
 from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
-from cfgctl.model import MISSING, Key
+from cfgctl.model import MISSING, Key, Table
 from cfgctl.programs.codex import permissions, trust
 from cfgctl.programs.codex.launch import APPROVE_FOR_ME
 
@@ -116,11 +116,8 @@ def add_defaults(stack: Stack) -> None:
         by_trust.put(SANDBOX, sandbox)
     stack.fill_defaults()
     defaults = stack.layers[0]
-    stack.layers.insert(1, by_trust)
-    if isinstance(options := defaults.take(APPROVAL), dict):
-        # Just below the policy's table, since a word in a lower layer would cut them off from it.
-        lowest = stack.offers(APPROVAL)[0][0]
-        stack.layers.insert(stack.layers.index(lowest), Layer("default", data={APPROVAL[0]: options}))
+    stack.layers.insert(0, by_trust)
+    _uncover(stack, defaults, (), defaults.data)
     for name, value in stack.typed(("features",), dict).items():
         spec = stack.spec.find(("features", name)) if isinstance(value, dict) else None
         if spec and "switch" in spec.row:
@@ -132,6 +129,17 @@ def add_defaults(stack: Stack) -> None:
     for name in ("model", "model_reasoning_effort"):
         if not stack.offers((name,)):
             stack.notes[name,] = "With no value, Codex takes the default from its list of models."
+
+
+def _uncover(stack: Stack, defaults: Layer, key: Key, table: Table) -> None:
+    """A scalar that a table has replaced would still cut that table off from its defaults."""
+    for name, held in table.items():
+        offers = stack.offers((*key, name)) if isinstance(held, dict) else []
+        if offers and isinstance(offers[0][1], dict):
+            above = offers[0][0]
+            for layer in stack.layers[stack.layers.index(defaults) + 1 : stack.layers.index(above)]:
+                layer.withdraw((*key, name), "shadowed", f"outranked by the {above.name} layer")
+            _uncover(stack, defaults, (*key, name), held)
 
 
 def _default_web_search(stack: Stack, defaults: Layer) -> None:

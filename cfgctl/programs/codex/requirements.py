@@ -189,7 +189,8 @@ class Requirements:
     def _normal(self, key: Key, value: Any) -> Any:
         spec = self.stack.spec.find(key)
         if isinstance(value, dict) and isinstance(value.get("granular"), dict):
-            return {"granular": {"request_permissions": False, "skill_approval": False} | value["granular"]}
+            options = self.stack.program.catalog.spec("approval_policy.granular").names
+            return {"granular": {name: value["granular"].get(name, False) for name in options}}
         return spec.get("value_aliases", {}).get(value, value) if spec and isinstance(value, str) else value
 
     def _from_managed(self, key: Key) -> Any:
