@@ -130,6 +130,9 @@ SONNET_LOW = at("modelSettings.sonnet.effortLevel", "low")
 STACKS = [
     ({"user": {"claudeMdExcludes": ["a", "a"]}, "local": {"claudeMdExcludes": []}}, "claudeMdExcludes", ["a"], "user"),
     ({"user": at("breakReminder.message", "a"), "project": {"breakReminder": {}}}, "breakReminder", {}, "project"),
+    ({"local": at("permissions.additionalDirectories", ["/a"]),
+      "managed": at("permissions.blockReadsOutsideWorkingDirectories", True)},
+     "permissions.additionalDirectories", MISSING, None),
     ({"project": {"axScreenReader": True}}, "axScreenReader", MISSING, None),
     ({"local": {"maxEffortLevel": "low"}, "root_local": {"maxEffortLevel": "high"}}, "maxEffortLevel", "high", "local"),
     ({"user": {"zz": [1]}, "managed": {"zz": True}, "drop_in": {"zz": [2]}}, "zz", [1, 2], "managed"),

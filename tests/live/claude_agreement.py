@@ -127,7 +127,7 @@ class _Comparison:
                     yield from self._origin(key, answer)
 
     def _origin(self, key: Key, answer: Answer) -> Iterator[str]:
-        """The layer named gives the value, or its last item; no higher one in scope does; the file has the key."""
+        """The layer named gives the value, or an item of it; no higher one in scope does; the file has the key."""
         assert answer.origin
         value, origin = answer.value, answer.origin
         scopes = [spec.row["scopes"] for spec in self._stack.spec.trail(key) if "scopes" in spec.row]
@@ -221,8 +221,8 @@ def _without_hashes(value: Any) -> Any:
 
 
 def _gives(held: Any, value: Any) -> bool:
-    if isinstance(value, list) and value:
-        return isinstance(held, list) and bool(held) and all(item in value for item in held)
+    if isinstance(value, list):
+        return isinstance(held, list) and (not value or any(item in value for item in held))
     return keys.same(held, value)
 
 

@@ -12,6 +12,12 @@ _REMOTE_CONTROL = ("remoteControlAtStartup",)
 _UNSANDBOXED = ("sandbox", "allowUnsandboxedCommands")
 _NETWORK = ("sandbox", "network")
 _DOMAINS = (*_NETWORK, "allowedDomains")
+_BLOCKS = ("blockReadsOutsideWorkingDirectories", "blockWritesOutsideWorkingDirectories")
+_FOLDER_GRANTS = (
+    ("permissions", "additionalDirectories"),
+    ("sandbox", "filesystem", "allowRead"),
+    ("sandbox", "filesystem", "allowWrite"),
+)
 # What a locked sandbox takes from no project file.
 _OPENINGS = (
     _DOMAINS,
@@ -37,6 +43,17 @@ def apply(stack: Stack) -> None:
         _tighten_inbound(project, others)
     if any("sandbox" in layer.data for layer in project):
         _hold_sandbox(stack, project, others)
+    local = stack.named("local")
+    if len(local) == 2 and local[0].data and not stack.env.isolated:
+        _hold_subfolder(stack, local[0])
+
+
+def _hold_subfolder(stack: Stack, local: Layer) -> None:
+    for block in _BLOCKS:
+        if _decided(stack.named("managed"), ("permissions", block)) is True:
+            reason = f"under a managed {block}, only the local file at the repository's root can open folders"
+            for key in _FOLDER_GRANTS:
+                local.withdraw(key, "forbidden", reason, code="ignored-key")
 
 
 def _decided(layers: list[Layer], key: Key) -> object:
