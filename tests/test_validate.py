@@ -87,6 +87,12 @@ def test_given_files_that_the_program_merges_are_checked_together(world):
     assert codes(world.findings(".")) == ["conflict", "covered-rule"]
 
 
+def test_hooks_and_agents_that_a_given_file_declares_are_checked(world):
+    hook = '[[hooks.Stop]]\nhooks = [{ type = "prompt" }]\n'
+    world.write({PROJECT: hook + '[agents.a]\nconfig_file = "gone.toml"\n[agents.b]\nconfig_file = "~/b.toml"\n'})
+    assert codes(world.findings(".")) == ["bad-agent", "bad-hook"]
+
+
 def test_a_file_that_lies_elsewhere_needs_its_program(world):
     world.write({"repo/policy.toml": 'allowed_sandbox_modes = ["workspace-write"]\n'})
     assert world.run("validate", "policy.toml").status == 2

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -12,7 +13,6 @@ from cfgctl.core.findings import Finding
 from cfgctl.core.program import Program
 
 _SEVERITIES = ("error", "warning", "note")
-_BATCH = 25  # files of one kind that are checked in one job
 Job = tuple[Program, str, list[tuple[str, str]]]  # a program, a kind of file, and the (layer, path) files
 Done = tuple[str, list[Finding]]
 
@@ -75,13 +75,21 @@ def of_files(env: Env, found: discover.Found, progress: Callable[[Iterable[Done]
     for program, kinds in found.items():
         for kind, files in kinds.items():
             result.files.update(path for _, path in files)
-            batches = [files[start : start + _BATCH] for start in range(0, len(files), _BATCH)]
             jobs += [
-                (program, kind, group) for group in (discover.groups(program, files) if kind == "config" else batches)
+                (program, kind, group)
+                for group in (discover.groups(program, files) if kind == "config" else _by_owner(files))
             ]
     for name, findings in progress(parallel.results(partial(_check, env), jobs), len(jobs)):
         result.add(name, findings)
     return result
+
+
+def _by_owner(files: list[tuple[str, str]]) -> Iterable[list[tuple[str, str]]]:
+    """Files under one hidden folder are checked together, since their names can clash."""
+    groups: dict[str, list[tuple[str, str]]] = {}
+    for layer, path in files:
+        groups.setdefault(path.rpartition(os.sep + ".")[0] or os.path.dirname(path), []).append((layer, path))
+    return groups.values()
 
 
 def _check(env: Env, job: Job) -> Done:

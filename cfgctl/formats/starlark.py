@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import starlark
@@ -40,8 +41,17 @@ _Outcome = tuple[list[Call], tuple[str, str, int] | None]
 def calls(text: str, functions: tuple[str, ...]) -> tuple[list[Call], Problem | None]:
     """The calls made before the file ended or failed, and why it failed. The offset of a Problem is a line."""
     interpreter = _interpreter(functions)  # made once, so that each child process need not
-    made, failure = _contained(lambda: interpreter.run(text))
+    made, failure = (
+        interpreter.run(text) if _is_only_calls(text, functions) else _contained(lambda: interpreter.run(text))
+    )
     return made, Problem(*failure) if failure else None
+
+
+def _is_only_calls(text: str, functions: tuple[str, ...]) -> bool:
+    """Most files only call the functions on shallow literals. They cannot run away, so they need no child process."""
+    code = re.sub(rf"(?s)#[^\n]*|{_LITERAL.pattern}", " ", text)
+    brackets = re.sub(rf"\b(?:(?:{'|'.join(functions)})(?=\()|\w+\s*=(?!=)|True|False)|[\s,]+", "", code)
+    return not brackets.strip("()[]") and max(accumulate(1 if each in "([" else -1 for each in brackets), default=0) < 8
 
 
 def _over_limit() -> _Outcome:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cfgctl import keys
 from cfgctl.core import check as common
-from cfgctl.core.env import Env
+from cfgctl.core.env import Env, inside
 from cfgctl.core.findings import Finding
 from cfgctl.core.layers import Layer
 from cfgctl.core.shapes import counted
@@ -61,11 +61,34 @@ def check(stack: Stack) -> Iterator[Finding]:
             )
         elif layer.report and layer.document:
             yield from _requirements(stack, layer) if layer.name == "requirements" else _settings(stack, layer)
+            if stack.env.isolated and stack.loads:
+                yield from _declared_inline(stack, layer)
     for finding in stack.findings:
         if finding.origin.key == ("hooks",) and finding.code == "wrong-type":
             finding.hint = (
                 "Hooks are keyed by event: [[hooks.PreToolUse]] with a string matcher, then [[hooks.PreToolUse.hooks]]."
             )
+
+
+def _declared_inline(stack: Stack, layer: Layer) -> Iterator[Finding]:
+    """Where no files are listed, the hooks and agents that a config file declares are checked with it."""
+    assert layer.document
+    if "hooks" in layer.document.data:
+        from cfgctl.programs.codex import hooks
+
+        yield from hooks.inline(stack.env, layer).findings
+    if any(isinstance(role, dict) for _, role in keys.expand(("agents", "*"), layer.data)):
+        from cfgctl.programs.codex import agents
+
+        for finding in (
+            finding for asset in agents.assets(stack) if asset.file == layer.path for finding in asset.findings
+        ):
+            # A description may come from a lower layer, and a file outside the repository from the user's machine.
+            role = keys.typed(layer.data, finding.origin.key[:2], dict)
+            if inside(role.get("config_file", ""), stack.env.cwd) or (
+                "description" in role and "config_file" not in role
+            ):
+                yield finding
 
 
 def _settings(stack: Stack, layer: Layer) -> Iterator[Finding]:

@@ -56,6 +56,12 @@ def alone(env: Env, files: list[tuple[str, str]]) -> Iterator[Asset]:
         yield _Reader(env, Asset("hooks", path, layer), env.document(path, JSON), {}, needs_trust=False).read()
 
 
+def inline(env: Env, layer: Layer) -> Asset:
+    """The [hooks] table of a config file that is checked alone."""
+    assert layer.document
+    return _Reader(env, Asset("hooks", layer.document.path, layer.name), layer.document, {}, needs_trust=False).read()
+
+
 def _sources(stack: Stack) -> Iterator[tuple[Layer, Document]]:
     env = stack.env
     checkout = git.root(env, env.cwd, needs_head=True)

@@ -78,7 +78,13 @@ def _chain(stack: Stack, folders: list[str]) -> Iterator[Asset]:
     fallbacks = [str(name).strip() for name in stack.typed(("project_doc_fallback_filenames",), list)]
     names = list(dict.fromkeys([*NAMES, *fallbacks]))
     for folder in folders:
-        present, chosen = set(env.names(folder)), None
+        # Alone, only the chain matters, and listing a monorepo's root once for each file would be quadratic.
+        present = (
+            {name for name in names if env.exists(os.path.join(folder, name))}
+            if env.isolated
+            else set(env.names(folder))
+        )
+        chosen = None
         for name in filter(present.__contains__, names):
             asset = Asset("instructions", os.path.join(folder, name), "project")
             if chosen:
