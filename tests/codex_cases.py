@@ -183,6 +183,10 @@ VALUES = {
         case(system="model = 1", user='model = "m"; sandbox_workspace_write.writable_roots = ["x"]'),
         {"model": ("m", "user")},
     ),
+    "a hidden scalar leaves a switch's default": (
+        case(system="features.sleep_tool = 1", user="features.sleep_tool = {}"),
+        {"features.sleep_tool": (True, "default")},
+    ),
     "gcp is built in": (
         case(user='model_provider = "gcp"; model_providers.gcp.location = "a"'),
         {"model_provider": ("gcp", "user")},

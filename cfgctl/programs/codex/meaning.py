@@ -117,7 +117,6 @@ def add_defaults(stack: Stack) -> None:
     stack.fill_defaults()
     defaults = stack.layers[0]
     stack.layers.insert(0, by_trust)
-    _uncover(stack, defaults, (), defaults.data)
     for name, value in stack.typed(("features",), dict).items():
         spec = stack.spec.find(("features", name)) if isinstance(value, dict) else None
         if spec and "switch" in spec.row:
@@ -125,6 +124,7 @@ def add_defaults(stack: Stack) -> None:
     for name, server in stack.typed(("mcp_servers",), dict).items():
         if isinstance(server, dict) and "url" in server:
             defaults.take(("mcp_servers", name, "args"))
+    _uncover(stack, defaults, (), defaults.data)
     _default_web_search(stack, defaults)
     for name in ("model", "model_reasoning_effort"):
         if not stack.offers((name,)):
