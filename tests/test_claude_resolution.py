@@ -62,6 +62,7 @@ READINGS = [
     ("disableAutoMode", False, DROPPED, MISSING),
     ("disableAutoMode", True, DROPPED, "disable"),
     ("strictPluginOnlyCustomization", "false", MISSING, True),
+    ("crossSessionInbound", None, MISSING, "refuse"),
     ("availableModels", None, DROPPED, []),
     ("gatewayInternalNetworks", ["10.0.0.0/8", 7], MISSING, ["(unreadable)"]),
     ("allowedMcpServers", [{}, {"serverName": "a", "serverUrl": "b"}], [], []),

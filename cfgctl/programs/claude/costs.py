@@ -24,6 +24,11 @@ _GRANTS: dict[Key, tuple[str, ...]] = {
     **{(*FILES, name): _PATH_GRANTS for name in ("denyRead", "denyWrite", "deny", "ask")},
     (*NETWORK, "deniedDomains"): ("allowedDomains", "allowLocalPorts", "trustGitOverSsh"),
 }
+# In a managed file, null at or under these keys is read as not set; elsewhere it is a mistake like any other.
+_NULL_IS_UNSET = (
+    "permissions", "sandbox", "attribution", "autoMode", "worktree", "availableModelsMatch",
+    "strictPluginOnlyCustomization",
+)  # fmt: skip
 
 
 def charge(stack: Stack, layer: Layer, fault: Fault) -> Finding | None:
@@ -98,9 +103,9 @@ def _managed_cost(layer: Layer, fault: Fault, row: dict[str, Any]) -> tuple[str,
     if key in (NETWORK[:1], NETWORK) and strict and "'covers':" in repr(value):
         covering = {"covers": "everything"}
         strict = strict | (covering if key == NETWORK else {"network": strict["network"] | covering})
-    is_credential = len(key) > 2 and key[1] == "credentials"
+    is_unset = value is None and key[0] in _NULL_IS_UNSET and not (len(key) > 2 and key[1] == "credentials")
     is_off = strict == "disable" and (value is False or value == "false")
-    if cost == "becomes" and (is_off or (value is None and not isinstance(strict, list) and not is_credential)):
+    if cost == "becomes" and (is_off or is_unset):
         cost = "key"
     return cost, key[: len(key) - row.get("managed_loses", 0)], strict
 
