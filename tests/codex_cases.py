@@ -94,6 +94,10 @@ FATAL = {
     "a relative helper in requirements": case(limits='otel.headers_helper = "no-such"'),
     "a relative credential file": case(user='model_providers.gcp.credential_file = "~/x"'),
     "an enterprise server in two layers": case("-c mcp_servers.a.url=b.invalid", user=_ENTERPRISE_SERVER),
+    "a sign-in in two layers": case(
+        "-c mcp_enterprise_managed_auth.idp.client_id=b",
+        user='mcp_enterprise_managed_auth.idp = {issuer = "a.invalid", client_id = "a"}',
+    ),
     "mxc against requirements": case(user='windows.sandbox = "mxc"', limits="windows.allow_mxc = false"),
     "--yolo against requirements": case("--yolo", limits='allowed_sandbox_modes = ["read-only"]'),
     "lone CR": Scenario({USER: b'model = "a"\rreview_model = "b"\r'}),

@@ -130,6 +130,10 @@ def _providers(merged: Table) -> Iterator[Fault]:
 
 
 def _enterprise_servers(stack: Stack, merged: Table) -> Iterator[Fault]:
+    sign_in = ("mcp_enterprise_managed_auth", "idp")
+    for _, highest in stack.offers(sign_in)[-1:]:
+        if stack.loads and not {"issuer", "client_id"} <= set(highest):
+            yield Fault("missing-key", sign_in, None, "needs issuer and client_id in the highest layer that sets it")
     for key, server in keys.expand(("mcp_servers", "*"), merged):
         if keys.dig(server, ("auth",)) != "ema_auth":
             continue
