@@ -201,6 +201,8 @@ def test_what_a_stack_comes_to(load, given, key, value, layer):
         ({"managed": {"deniedModels": ["opus", "sonnet", "haiku"]}}, False),
         ({"managed": {"deniedModels": ["opus", "sonnet"]}}, True),
         ({"managed": {"availableModels": ["zz"], "availableModelsMatch": "exact"}}, False),
+        ({"managed": {"deniedModels": ["opus"]}, "user": {"availableModels": ["opus"]}}, False),
+        ({"managed": {"deniedModels": ["claude-opus-5-6"], "availableModels": []}}, True),
         ({"state": b""}, True),
         ({"state": b" \r\n"}, True),
         ({"state": b"\xef\xbb\xbf"}, True),

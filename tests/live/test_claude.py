@@ -44,7 +44,7 @@ def test_random_stacks_each_in_a_new_run():
     tally = Counter()
     found = [(seed, text) for seed in SEEDS for text in disagreements(random_scenario(seed), tally)]
     print(dict(tally))
-    assert found == []
+    assert not found, "\n".join(map(str, found))
     assert tally["values"] > 0
 
 
@@ -56,7 +56,7 @@ def test_random_stacks_read_again_by_one_run():
         for difference in disagreements_on_rereading(SEEDS[index :: len(places)], cwd, tally)
     ]
     print(dict(tally))
-    assert found == []
+    assert not found, "\n".join(map(str, found))
     assert tally["values"] > 0
 
 

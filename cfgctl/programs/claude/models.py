@@ -151,7 +151,9 @@ def _default(stack: Stack, policy: _Policy) -> str | None:
         usable = next((model for model in (_PREVIOUS_DEFAULT, *named) if model and not policy.objection(model)), None)
         if usable or policy.is_exact:
             return usable
-    policy.available = None
+    for model in (DEFAULT, _PREVIOUS_DEFAULT):
+        if policy.objection(model) != "deniedModels":
+            return model
     return next(filter(None, map(policy.newest, _STEPS_DOWN)), None)
 
 
