@@ -161,3 +161,11 @@ def test_a_terminal_gets_colour_and_lines_that_fit(world, variables, is_coloured
     out = pexpect.spawn(program, argv, env={**os.environ, **variables}, dimensions=(24, 80)).read().decode()
     assert ("\x1b[" in out) is is_coloured
     assert is_coloured or max(map(len, out.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [('"""\r\na\r\nb \\\r\n  c"""', "a\r\nb c"), ("'''a\\\r\n\"\"\"b'''", 'a\\\r\n"""b')],
+)
+def test_a_multi_line_string_keeps_its_windows_line_ends_as_codex_does(world, written, value):
+    assert world.write({CODEX: f"instructions = {written}\r\n"}).explain("instructions")["value"] == value

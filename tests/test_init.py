@@ -65,6 +65,17 @@ def test_a_token_makes_the_file_private_and_is_not_printed(world):
     assert (written["port"], (world.root / CODEXIFY).stat().st_mode & 0o777) == (4000, 0o600)
 
 
+def test_no_preset_completes_full_access_without_approvals(world):
+    assert (
+        world.write({CODEX: 'sandbox_mode = "danger-full-access"\n'}).run("init", "--yes", "--preset", "ci").status == 2
+    )
+
+
+def test_a_port_that_is_asked_for_replaces_the_one_in_the_file(world):
+    world.write({CODEXIFY: {"workDir": "/", "port": 1}}).run("init", "--yes", "--port", "2")
+    assert json.loads(world.read(CODEXIFY)) == {"workDir": "/", "port": 2}
+
+
 def test_with_no_terminal_it_names_the_flags(world):
     done = world.run("init")
     assert (done.status, "--yes" in done.err, os.listdir(world.root / "home")) == (2, True, [])

@@ -51,6 +51,11 @@ def migrate(world, *flags):
         (CODEX, 'web_search = "disabled"\nfeatures.web_search_request = true\n', 'web_search = "disabled"\n'),
         (CLAUDE, '{"includeCoAuthoredBy": false}', '{"attribution": {"commit": "", "pr": ""}}'),
         (CLAUDE, '{"includeCoAuthoredBy": false, "attribution": {"pr": "x"}}', '{"attribution": {"pr": "x"}}'),
+        (
+            CLAUDE,
+            '{"includeCoAuthoredBy": false, "attribution": {"sessionUrl": false}}',
+            '{"attribution": {"sessionUrl": false, "commit": "", "pr": ""}}',
+        ),
         (CLAUDE, '{"permissions": {"deny": ["Task(A)", "LS"]}}', '{"permissions": {"deny": ["Agent(A)"]}}'),
         (CODEXIFY, f'{{"review": {{"maxPatchBytes": 1}}, {WORK}}}', f'{{"diff": {{"maxPatchBytes": 1}}, {WORK}}}'),
     ],
@@ -104,6 +109,11 @@ def test_unsafe_only_on_request(world, file, before, after):
         (CLAUDE, '{"permissions": {"allow": ["Bash"], "defaultMode": "delegate"}}'),
         (CLAUDE, '{"defaultMode": "acceptEdits"}'),
         (CLAUDE, '{"allowedTools": ["Bash"]}'),
+        (CLAUDE, '{"permissions": {"deny": ["Read(*.env)"]}, "ignorePatterns": ["!prod.env"]}'),
+        (CLAUDE, '{"sandbox": {"network": {"allowUnixSockets": ["/run/docker.sock"]}},}'),
+        (CLAUDE, '{"disableAllHooks": true,}'),
+        ("repo/.claude/settings.json", '{"permissions": {"allow": ["Bash"]},}'),
+        (CODEX, '[mcp_servers.a]\ncommand = "C:\\x"\ndefault_tools_approval_mode = "approve"\n'),
     ],
 )
 def test_nothing_loosens(world, file, text):
@@ -116,6 +126,25 @@ def test_a_rename_that_would_flip_a_value_across_layers_is_not_safe(world):
     assert migrate(world)["files"] == []
     changed = migrate(world, "--unsafe")["values"]
     assert [(each["key"], each["before"], each["after"]) for each in changed] == [("features.apps", False, True)]
+
+
+def test_several_renames_that_are_not_safe_all_wait_for_unsafe(world):
+    world.write({CODEX: "[features]\nconnectors = false\nmemory_tool = false\n"})
+    world.write({"home/.codex/p.config.toml": "[features]\napps = true\nmemories = true\n"})
+    assert migrate(world)["files"] == []
+
+
+def test_a_change_to_a_shared_file_must_be_safe_without_my_own_files_too(world):
+    world.write(
+        {CLAUDE: {"attribution": {"commit": "x"}}, "repo/.claude/settings.json": {"includeCoAuthoredBy": False}}
+    )
+    assert migrate(world, ".")["files"] == []
+
+
+def test_comments_travel_with_inline_and_dotted_profiles(world):
+    migrate(world.write({CODEX: '[profiles]\n# fast\nf = { model = "m" } # one\n# deep\nd.model = "x" # two\n'}))
+    written = [world.read(f"home/.codex/{name}config.toml") for name in ("", "f.", "d.")]
+    assert written == ["", '# fast\n# one\n\nmodel = "m"\n', '# deep\nmodel = "x" # two\n']
 
 
 def test_profiles_become_files_with_their_comments_and_are_migrated_too(world):
@@ -133,11 +162,19 @@ def test_an_existing_profile_file_is_never_overwritten(world):
 
 
 @pytest.mark.parametrize(
-    ("base", "selected", "goes"), [("read-only", "workspace-write", True), ("workspace-write", "read-only", False)]
+    ("base", "selected", "goes"),
+    [
+        ('sandbox_mode = "read-only"', 'sandbox_mode = "workspace-write"', True),
+        ("", 'model = "m"', True),
+        ('sandbox_mode = "workspace-write"', 'sandbox_mode = "read-only"', False),
+        ("", 'sandbox_mode = "read-only"', False),
+        ('default_permissions = ":danger-full-access"', 'default_permissions = ":read-only"', False),
+        ('sandbox_workspace_write.writable_roots = ["/"]', "sandbox_workspace_write.writable_roots = []", False),
+        ("", "approval_policy.granular = { sandbox_approval = false, rules = false, mcp_elicitations = false }", False),
+    ],
 )
 def test_the_selector_goes_only_if_a_plain_launch_is_no_looser(world, base, selected, goes):
-    world.write({CODEX: f'profile = "a"\nsandbox_mode = "{base}"\n[profiles.a]\nsandbox_mode = "{selected}"\n'})
-    migrate(world, "--unsafe")
+    migrate(world.write({CODEX: f'profile = "a"\n{base}\n[profiles.a]\n{selected}\n'}), "--unsafe")
     assert ("profile =" not in world.read(CODEX)) is goes
 
 

@@ -114,7 +114,7 @@ def test_a_new_list_starts_from_the_default_and_names_the_list_that_it_hides(wor
     world.run("set", "project_root_markers", "--add", ".hg")
     assert world.read(CODEX) == 'project_root_markers = [".git", ".hg"]\n'
     world.write({"etc/codex/config.toml": 'notify = ["a"]\n'})
-    assert "replaces the one at $ROOT/etc/codex/config.toml:1" in world.run("set", "notify", "--add", "b").out
+    assert "replaces notify at $ROOT/etc/codex/config.toml:1" in world.run("set", "notify", "--add", "b").out
 
 
 def test_a_feature_keeps_its_switch_and_its_options(world):
@@ -124,6 +124,10 @@ def test_a_feature_keeps_its_switch_and_its_options(world):
     assert world.run("get", "features.code_mode").out == "true\n"
     world.run("set", "features.code_mode", "false")
     assert world.run("get", "features.code_mode.default_exec_yield_time_ms").out == "5\n"
+
+
+def test_an_old_name_that_works_is_reported_as_its_successor(world):
+    assert "obeys features.apps = false" in world.run("set", "features.connectors", "false").out
 
 
 def test_unset(world):

@@ -28,8 +28,10 @@ class Context:
             self.programs = [program for program in self.programs if program.name == name]
             if not self.programs:
                 raise Refused(f"there is no program called {name}", f"cfgctl knows {known}.")
-        elif given.profile:
+        if given.profile:
             self.programs = [program for program in self.programs if "profile" in program.layers]
+            if not self.programs:
+                raise Refused(f"{name} has no profiles")
 
     def meant(self, key: Key = (), layer: str | None = None) -> list[Program]:
         candidates = [program for program in self.programs if layer in program.layers] or self.programs

@@ -52,8 +52,9 @@ def run(given: Given) -> int:
         changes = [change for start in starts for change in start.changes]
         if not given.dry_run:
             history.commit(changes, "init")
-    edit.started(page, starts, plan.preview(env, changes), given.dry_run, given.json)
-    return 0
+    stacks = [start.program.load(plan.preview(env, changes)) for start in starts]
+    edit.started(page, starts, stacks, given.dry_run, given.json)
+    return not all(stack.loads for stack in stacks)
 
 
 def _plan(programs: list[Program], env: Env, answers: Answers) -> list[Start]:

@@ -49,11 +49,14 @@ def _ask_about_server(env: Env, answers: Answers) -> None:
         return env.is_folder(env.absolute(env.expand_home(text))) or "There is no such folder."
 
     def is_port(text: str) -> bool | str:
-        return as_port(text) is not None or "Give a number up to 65535."
+        return not text or as_port(text) is not None or "Give a number up to 65535."
 
+    keep = "(Enter keeps what is set, or else takes {})"
     if not answers.work_dir:
-        answers.work_dir = questionary.text("Which folder is served?", env.cwd, validate=is_folder).unsafe_ask()
+        asking = questionary.text("Which folder is served?", instruction=keep.format("this one"), validate=is_folder)
+        answers.work_dir = asking.unsafe_ask() or None
     if answers.port is None:
-        answers.port = int(questionary.text("On which port?", "3000", validate=is_port).unsafe_ask())
+        asking = questionary.text("On which port?", instruction=keep.format("the default"), validate=is_port)
+        answers.port = as_port(asking.unsafe_ask())
     if not answers.token:
         answers.token = confirm("Make each chat present a token first?", default=False)

@@ -108,7 +108,7 @@ def _repeated(layer: Layer, told: set[Key]) -> Iterator[Finding]:
     for earlier, last in layer.document.outline.repeated():
         if last.key not in told:
             origin = Origin(layer.name, layer.document, last.key, position=layer.document.position(earlier.start))
-            message = f"{keys.dotted(last.key)} is a duplicate key: the later one replaces this one whole"
+            message = f"{keys.dotted(last.key)} is a duplicate key, and the later one replaces this one whole"
             severity = "error" if layer.document.text[earlier.value] in "[{" else "warning"
             yield Finding(severity, "duplicate-key", origin, message, "Merge the two.", related=layer.origin(last.key))
 

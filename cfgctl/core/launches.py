@@ -24,8 +24,8 @@ def migrations_of(program: Program, env: Env, kinds: dict[str, Files]) -> Iterat
     applying = {path for _, path in configs} & {
         layer.path for stack in _here(program, env).values() for layer in stack.layers
     }
-    if applying:
-        yield migration_here(program, env, {path for _, path in configs if path in applying})
+    if strays_too := applying | {path for _, path in kinds.pop("stray", ())}:
+        yield migration_here(program, env, {str(path) for path in strays_too})
     families: dict[str, list[Files]] = {}
     for group in discover.groups(program, [file for file in configs if file[1] not in applying]):
         families.setdefault(group[0][1], []).append(group)
@@ -40,6 +40,11 @@ def _here(program: Program, env: Env) -> dict[object, Stack]:
     stacks: dict[object, Stack] = {None: stack}
     for other, _, _ in program.other_launches(stack):
         stacks[other.trust_all, *other.args] = program.load(other)
+    # A project's file is shared, so a change to it must also hold for someone with no other files.
+    for layer in stack.named("project"):
+        if layer.path and env.exists(layer.path):
+            stacks[layer.path] = program.load_files(env, [(layer.name, layer.path)])
+    stacks["trusted"] = program.load(env.but(trust_all=True))
     return stacks
 
 

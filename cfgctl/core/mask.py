@@ -16,7 +16,9 @@ from cfgctl.core.document import Document
 from cfgctl.core.secret_text import MASK, is_harmless, is_secret_name, is_suspect
 from cfgctl.model import Key
 
-_HARMLESS_HEADERS = frozenset(("accept", "content-type", "user-agent", "accept-language", "accept-encoding"))
+_HARMLESS_HEADERS = frozenset(
+    ("accept", "content-type", "user-agent", "accept-language", "accept-encoding", "api-version")
+)
 _RANDOM_BUT_PUBLIC = ("hash", "Id", "_id", "UUID", "UUID[]", "ref", "Digests.*[]")
 
 text = secret_text.masked
@@ -30,7 +32,11 @@ def _is_secret(key: Key, spec: Spec | None) -> bool:
     if spec and not spec.pattern.endswith(("*", "*[]")):
         return False
     *above, name = [part for part in key if type(part) is str] or [""]
-    if said == "header" or (not spec and above and above[-1].lower().endswith("headers")):
+    if (
+        said == "header"
+        or above[-1:] == ["query_params"]
+        or (not spec and above and above[-1].lower().endswith("headers"))
+    ):
         return name.lower() not in _HARMLESS_HEADERS
     return is_secret_name(name) or (not spec and bool(above) and is_secret_name(above[-1]))
 
@@ -43,12 +49,17 @@ def _scalar(key: Key, spec: Spec | None, value: Any, previous: Any) -> Any:
         is_public = type(value) is not str or spec.pattern.endswith(_RANDOM_BUT_PUBLIC)
         return value if is_public else secret_text.without_tokens(value)
     after_flag = type(previous) is str and previous.startswith("--") and "=" not in previous
-    if _is_secret(key, spec) or (after_flag and is_secret_name(previous) and not str(value).startswith("-")):
+    is_flags_value = after_flag and is_secret_name(previous) and not str(value).startswith("-")
+    if _is_secret(key, spec) or (is_flags_value and not secret_text.is_plain_word(previous, str(value))):
         is_listed = bool(spec and value in spec.get("enum", ()))
         return value if value == "" or is_listed or (is_harmless(str(value)) and said != "always") else MASK
     if type(value) is not str:
         return value
-    return value.partition(":")[0] + ":" + MASK if previous in ("-u", "--user") and ":" in value else text(value)
+    if str(key[-1]).lower().endswith("helper"):
+        # The command's job is to print a credential.
+        return re.sub(r"\b((?:echo|printf)\s+(?:-\w+\s+)?)(?![\"']?\$)[^|;&]+", rf"\1{MASK}", text(value))
+    user, colon, _ = value.partition(":")
+    return f"{user}:{MASK}" if previous in ("-u", "--user") and colon and not user.isdecimal() else text(value)
 
 
 def secrets(key: Key, spec: Spec | None, data: Any, previous: Any = None) -> Iterator[tuple[Key, Any]]:

@@ -84,7 +84,9 @@ class Migration:
     def _gather(self) -> list[Proposal]:
         found: dict[object, Proposal] = {}
         hooks = self._program.part("migrations")
-        for stack in self.world.stacks.values():
+        stacks = list(self.world.stacks.values())
+        # A file taken alone beside its real layers is there only for the proof.
+        for stack in [stack for stack in stacks if not stack.env.isolated] or stacks:
             for proposal in (*(hooks.proposals(stack) if hooks else ()), *proposals.common(stack)):
                 if self._only is None or proposal.origin.file in self._only:
                     found.setdefault(proposal.identity, proposal)
@@ -110,8 +112,10 @@ class Migration:
                 self._try_alone(proposal, unsafe)
         # Whole files have been rewritten under the edits; the next round finds these again.
         if len(self.applied) == count:
-            for tier in ("safe", "unsafe"):
-                self._try_together([each for each in waiting if each.options and each.tier == tier], unsafe)
+            for tier in ("safe", "unsafe") if unsafe else ("safe",):
+                settled = {*self.applied, *self.left}
+                group = [each for each in waiting if each.options and each.tier == tier and each not in settled]
+                self._try_together(group, unsafe)
 
     def _try_together(self, group: list[Proposal], unsafe: bool) -> None:
         """One proof serves a whole group; only a group that fails is halved."""

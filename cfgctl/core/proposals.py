@@ -92,8 +92,11 @@ def _options(form: legacy.OldForm, data: Table) -> list[list[Edit]]:
     others = [Edit(pattern_key(name), held) for name, held in row.get("set", {}).items()]
     if new is None:
         return [[Edit(form.key, value if "value" in row else MISSING), *others]]
-    if is_vacant(data, new):
+    held = keys.dig(data, new)
+    if is_vacant(data, new) or held is None:
         return [[Edit(new, value, form.key), *others], [Edit(form.key)]]
+    if isinstance(held, dict) and isinstance(value, dict):
+        return [[Edit(form.key)], [Edit(form.key), Edit(new, value | held)]]
     # With both spellings present, the proof shows which of the two values is the one in force.
     return [[Edit(form.key)], [Edit(form.key), Edit(new, value)]] if is_vacant(data, new, or_taken=True) else []
 

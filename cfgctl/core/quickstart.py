@@ -50,6 +50,7 @@ class Starter:
         self.comments = comments or {}
         self.heading = heading
         self.holds_secret = False
+        self.asked_for: set[Key] = set()  # the user named these values, so they replace the file's own
 
     def change(self, program: Program, env: Env) -> plan.Change:
         document = env.document(self.path, program.dialect)
@@ -58,7 +59,7 @@ class Starter:
             held = keys.dig(document.data, key)
             if isinstance(held, list) and isinstance(value, list):
                 wanted.append(Edit(key, held + [item for item in value if item not in held]))
-            elif held is MISSING and is_vacant(document.data, key):
+            elif key in self.asked_for or (held is MISSING and is_vacant(document.data, key)):
                 wanted.append(Edit(key, value))
         remarks: edits.Remarks = {key: ([f"# {text}"], "") for key, text in self.comments.items()}
         change = plan.edited(document, wanted, self.layer, self.heading, remarks)

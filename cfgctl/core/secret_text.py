@@ -16,6 +16,7 @@ _ENDINGS = ("password", "passwd", "token", "secret", "apikey", "accesskey", "pri
 _POINTERS = frozenset((
     "file", "path", "dir", "var", "vars", "env", "ref", "name", "id", "url", "uri", "endpoint", "helper", "store",
     "method", "mode", "type", "ms", "limit", "sock", "enabled", "provider", "command", "scope", "host", "user",
+    "ttl", "count", "timeout", "length", "size", "seconds", "port", "region", "prefix",
 ))  # fmt: skip
 _PLACEHOLDERS = frozenset(
     ("", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null", "*", "value", "text", MASK)
@@ -33,10 +34,10 @@ _VALUE = r"""(?:\\"[^"\n]*\\"|"[^"\n]*"?|'[^'\n]*'?|[^\s"'&;,)\]}\\]+)"""
 _ASSIGNMENT = r"""(?<![\w.-])([\w.-]+)(\\?["']?[ \t]*[=:][ \t]*|[ \t]+)"""
 _SCHEME = r"(?i)(?:bearer|basic|token)[ \t]+"
 _CREDENTIALS = (  # (a clue, a pattern whose second group is the secret)
-    ("earer", r"""(?i)(\bbearer[ \t]+)([^\s"'\\)]{8,})"""),
-    ("@", r"""(://[^\s/:@"']*:)([^\s/"']+)(?=@)"""),
+    ("earer", r"""(?i)(\bbearer[ \t]+)(?!(?-i:[a-z]+)\b[^\w-])([^\s"'\\)]{8,})"""),
+    ("@", r"""(://[^\s/:@"']*:)(?!\d+/)([^\s"']+)(?=@)"""),
     ("@", r"""(://)([^\s/:@"']{12,})(?=@)"""),
-    ("-u", r"""((?:^|\s)(?:-u|--user)[ =]["']?[^\s:"']+:)([^\s"')]+)"""),
+    ("-u", r"""((?:^|\s)(?:-u|--user)[ =]["']?(?!\d+:)[^\s:"']+:)([^\s"')]+)"""),
     (" -p", r"""(\b(?:sshpass -p ?|mysql\w* (?:\S+ ){0,8}?-p)["']?)([^\s"')]+)"""),
 )
 
@@ -46,7 +47,7 @@ def is_secret_name(name: str) -> bool:
     if not re.search(_CLUES, name.lower()):
         return False
     words = [word.lower() for word in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-    if not words or words[-1] in _POINTERS or words == ["pwd"] or "public" in words:
+    if not words or words[-1] in _POINTERS or words[0] == "no" or name == "PWD" or "public" in words:
         return False
     return any(word in _WORDS or word.endswith(_ENDINGS) for word in words) or words[-1] == "headers"
 
@@ -56,7 +57,14 @@ def is_harmless(value: str) -> bool:
     bare = value.strip("\\\"'`. ")
     if bare.lower() in _PLACEHOLDERS or bare.startswith(("env:", "file:", "op://", "$(", "~/")):
         return True
+    if re.fullmatch(r"\.{0,2}(?:/[\w.@ -]+){2,}", bare) and not _is_random(bare.replace("/", "")):
+        return True
     return "$" in bare and bool(re.fullmatch(r"(?:\w+ )?\$(?:[A-Z_][A-Z0-9_]*|\{\w+(?::-)?\}?)", bare))
+
+
+def is_plain_word(name: str, value: str) -> bool:
+    """After an everyday word such as key or auth, another word is prose or a subcommand: key:generate."""
+    return name.lstrip("-").lower() in ("key", "auth", "sig") and bool(re.fullmatch("[a-z]+(?::[a-z*]+)*", value))
 
 
 def is_suspect(source: str) -> bool:
@@ -96,6 +104,8 @@ def _without_named_values(source: str) -> str:
         value = re.compile(_VALUE).match(source, scheme.end() if scheme else found.end())
         is_port = sign == ":" and source.endswith(("//", "@"), 0, found.start())
         if not value or is_port or is_harmless(value[0]) or value[0][0] in "[{":
+            continue
+        if sign != "=" and is_plain_word(name, value[0]):
             continue
         if not sign and (value[0][0] == "-" or value[0] in _PROSE):
             continue

@@ -8,6 +8,7 @@ from typing import Any
 
 from cfgctl import keys
 from cfgctl.core import plan
+from cfgctl.core.catalog import pattern_key
 from cfgctl.core.env import Env
 from cfgctl.core.findings import Finding
 from cfgctl.core.program import Program
@@ -153,19 +154,31 @@ class Setting:
                     message = f"{keys.dotted(gone.origin.key)} would have no effect: {gone.reason}"
                     raise Refused(message, f"{gone.hint or ''} {_UNCHANGED}".strip())
 
+    @property
+    def obeyed_key(self) -> Key:
+        """Under an old name that still works, the program obeys the value as its successor."""
+        for length, spec in enumerate(self.root.trail(self.key), 1):
+            if "alias_of" in spec.row and "[" not in spec.row["alias_of"]:
+                return pattern_key(spec.row["alias_of"]) + self.key[length:]
+        return self.key
+
     def entries(self) -> list[Entry]:
         """What the edited file now says at the key."""
         return [
-            entry for entry in self.after.entries(self.key, defaults=False) if entry.origin.file == self.document.path
+            entry
+            for entry in self.after.entries(self.obeyed_key, defaults=False)
+            if entry.origin.file == self.document.path
         ]
 
-    def hidden_lists(self) -> list[Entry]:
-        """Lists in lower files that this one has just come to replace."""
-        if self.held is not MISSING or not self.spec or list not in self.spec.types:
-            return []
-        entries = self.after.entries(self.key, defaults=False)
-        is_ours = any(entry.state == "effective" and entry.origin.file == self.document.path for entry in entries)
-        return [entry for entry in entries if is_ours and entry.state == "shadowed" and entry.value]
+    def hidden(self) -> list[Entry]:
+        """What lower files have in a list or table that this one has just come to replace whole."""
+        for length, spec in enumerate(self.root.trail(self.key), 1):
+            is_new = keys.dig(self.document.data, self.key[:length]) is MISSING
+            if is_new and (list in spec.types or spec.get("merge") == "replace"):
+                entries = self.after.entries(self.key[:length], defaults=False)
+                if any(entry.state == "effective" and entry.origin.file == self.document.path for entry in entries):
+                    return [entry for entry in entries if entry.state == "shadowed" and entry.value]
+        return []
 
     def advice(self) -> list[Finding]:
         """What validate would say about the key as it now stands in the file."""

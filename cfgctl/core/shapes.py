@@ -40,7 +40,7 @@ class Report:
         self._visit(at, spec, data)
 
     def _visit(self, key: Key, spec: Spec, value: Any) -> None:
-        kind = type(value)
+        kind = list if isinstance(value, list) else type(value)  # a layer's edited lists are of a subclass
         if spec.marked:
             self.marked.append((key, spec, value))
         if spec.types and kind not in spec.types:
@@ -50,7 +50,7 @@ class Report:
                 self._fault("wrong-type", key, spec, f"must be {expected(spec, self._table)}, not {self._kind(value)}")
             return
         if spec.limited:
-            for code, text in _broken_limits(key, spec, value, self._table):
+            for code, text in _broken_limits(key, spec, list(value) if kind is list else value, self._table):
                 self._fault(code, key, spec, text)
         if kind is dict and "schema" not in spec.row:
             self._visit_table(key, spec, value)
@@ -81,7 +81,7 @@ class Report:
         self.faults.append(Fault(code, key, spec, text))
 
     def _kind(self, value: Any) -> str:
-        return {**_SCALARS, dict: self._table, list: "a list"}.get(type(value), "a date")
+        return "a list" if isinstance(value, list) else {**_SCALARS, dict: self._table}.get(type(value), "a date")
 
 
 def _broken_limits(key: Key, spec: Spec, value: Any, table: str) -> Iterator[tuple[str, str]]:

@@ -52,9 +52,11 @@ def here(env: Env, programs: list[Program], chosen: bool) -> Result:
         places = program.part("places")
         stack = program.load(env)
         listed = [asset for asset in assets.listed(stack) if asset.exists]
-        if not (chosen or places.configured(env) or any(places.classify(env, asset.file) for asset in listed)):
+        is_in_use = chosen or places.configured(env)
+        if not (is_in_use or any(places.classify(env, asset.file) for asset in listed)):
             continue
-        result.add(program.name, check.findings(stack))
+        found = check.findings(stack)
+        result.add(program.name, (each for each in found if is_in_use or env.exists(each.origin.file or "")))
         result.add(program.name, (finding for asset in listed for finding in asset.findings))
         result.files.update(asset.file for asset in listed)
         for other, condition, severity in program.other_launches(stack):

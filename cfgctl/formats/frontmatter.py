@@ -46,7 +46,7 @@ def load(text: str, shape: Any) -> Any:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or "it holds a control character"
-        if "nesting depth" in cause:  # newer releases of libyaml have a limit that Codex's has not
+        if "nesting depth" in cause:  # newer releases of libyaml have a limit that older ones lack
             raise Problem("over-limit", _TOO_DEEP) from None
         raise Problem("syntax", f"invalid YAML: {cause}", mark.line + 1 if mark else 1) from None
     if root is None:

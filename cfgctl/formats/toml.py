@@ -22,6 +22,8 @@ def parse(text: str, forgiving: bool = False) -> tuple[Table, bool]:
         raise _explained(error, text) from None
     except ValueError:
         raise Problem("syntax", "a number does not fit in 64 bits") from None
+    if "\r\n" in source and ('"""' in source or "'''" in source):
+        data = tomli.loads(_with_returns_escaped(source))
     if b"0" * 16 in text.encode("utf-8", "replace").translate(_DIGITS_AS_ZERO):
         _refuse_wide_integers(data, (), text)
     return data, False
@@ -31,6 +33,23 @@ def outline(text: str) -> Any:
     from cfgctl.formats.toml_outline import TomlOutline
 
     return TomlOutline(text)
+
+
+def _with_returns_escaped(source: str) -> str:
+    """tomli turns CRLF inside a multi-line string into LF; Rust's reader keeps it."""
+    from cfgctl.formats.toml_outline import STRING
+
+    def escape(token: re.Match[str]) -> str:
+        quotes, body = token[0][:3], token[0][3:-3]
+        if quotes not in ('"""', "'''") or "\r\n" not in body:
+            return token[0]
+        if quotes == "'''":
+            body = body.replace("\\", "\\\\").replace('"', '\\"')
+        # The break after the opening quotes, and one after a backslash, are not part of the value.
+        kept = re.sub(r"(\A\r\n|\\[ \t]*\r?\n[ \t\r\n]*|\\.)|\r\n", lambda found: found[1] or "\\r\n", body)
+        return f'"""{kept}"""'
+
+    return re.sub(f"#.*|{STRING}", escape, source)
 
 
 def _refuse_wide_integers(data: Any, at: Key, text: str) -> None:

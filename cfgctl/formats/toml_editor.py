@@ -305,6 +305,17 @@ class TomlEditor(Editor):
             owner = self.line_owner(key) if self.indent(start) is None else None
             self.write_above(owner.start if owner else start, comments)
 
+    def lift_comments(self, key: Key) -> tuple[str, Remarks]:
+        """Take out the comments of the pairs that make a table: the text without them, and them by member."""
+        lifted: Remarks = {}
+        for _, pair in self._under.get(key, ([], []))[1]:
+            start, line, rest = self._above(pair), self.line_start(pair.start), self.rest_of_line(pair.end)
+            beside = rest[0].rstrip() if rest and rest[1] else ""
+            lifted[pair.key[len(key) :]] = self.comments(self.text[start:line]), beside
+            self.splice(start, line)
+            self.splice(pair.end, pair.end + len(beside))
+        return self.result(), lifted
+
     def extract(self, key: Key) -> tuple[str, str]:
         """Split a table off with its comments: the text without it, and the table as a document of its own."""
         sections, dotted = self._under[key]

@@ -8,10 +8,10 @@ from cfgctl import keys
 from cfgctl.core import mask
 from cfgctl.core.answer import Answer, obstacles
 from cfgctl.core.document import Document
-from cfgctl.core.env import Env
 from cfgctl.core.plan import Change
 from cfgctl.core.program import Program
 from cfgctl.core.setting import Setting
+from cfgctl.core.stack import Stack
 from cfgctl.model import MISSING, Key, Table
 from cfgctl.render.page import Page
 
@@ -101,7 +101,7 @@ def _without_positions(key: Key) -> Key:
 
 def outcome(page: Page, setting: Setting, change: Change, removes: bool, dry_run: bool, as_json: bool) -> None:
     program, is_changed = setting.program, change.after != change.before
-    answer = Answer(setting.after, setting.key)
+    answer = Answer(setting.after, setting.obeyed_key)
     takes_effect, effect = _effect(page, setting, answer, removes)
     advice = setting.advice() if is_changed and not removes and not setting.force else []
     if as_json:
@@ -129,8 +129,10 @@ def outcome(page: Page, setting: Setting, change: Change, removes: bool, dry_run
     page.say(effect, "green" if takes_effect else "yellow")
     for hint in dict.fromkeys(entry.hint for entry in setting.entries() if entry.hint and not removes):
         page.line((f"  {hint}", "bold"))
-    for hidden in setting.hidden_lists():
-        page.say(f"This list replaces the one at {page.place(hidden.origin)}; the two are not joined.", "yellow")
+    for hidden in setting.hidden()[:3]:
+        page.say(
+            f"This replaces {keys.dotted(hidden.key)} at {page.place(hidden.origin)}; the two are not joined.", "yellow"
+        )
     for finding in advice[-3:]:
         page.say(mask.text(f"{finding.severity}: {finding.message}. {finding.hint or ''}".strip()), "yellow")
     if is_changed and takes_effect and not dry_run:
@@ -144,16 +146,17 @@ def preview(page: Page, starts: list[Start]) -> None:
             diff(page, change, start.program)
 
 
-def started(page: Page, starts: list[Start], after: Env, dry_run: bool, as_json: bool) -> None:
+def started(page: Page, starts: list[Start], stacks: list[Stack], dry_run: bool, as_json: bool) -> None:
     from cfgctl.render import explanation, findings
 
     documents = []
-    for start in starts:
-        stack = start.program.load(after)
+    for start, stack in zip(starts, stacks, strict=True):
         answers = [Answer(stack, key) for key in start.keys if key != ("$schema",)]
         page.gap()
         verb = "has all of this already" if not start.changes else "would be set up" if dry_run else "is set up"
-        page.say(f"{start.program.title} {verb}. In force here:", "bold")
+        page.say(
+            f"{start.program.title} {verb}{'. In force here:' if stack.loads else ', but does not start:'}", "bold"
+        )
         findings.alarms(page, stack)
         explanation.settings(page, stack, answers)
         lost = (entry for key in start.keys for entry in stack.entries(key) if entry.state in ("ignored", "forbidden"))

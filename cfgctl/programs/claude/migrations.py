@@ -18,21 +18,21 @@ from cfgctl.programs.claude.rule_checks import GONE_TOOLS, PATH_SUCCESSORS
 
 _MODES = ("plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions")  # from strict to loose
 _WITHOUT_EFFECT = ("taskOutputMaxChars", "keybindingFlavor", "feedbackDrafts", "teammateDefaultModel")
-_GRANTS: tuple[Key, ...] = (
-    ("permissions", "additionalDirectories"),
-    ("sandbox", "excludedCommands"),
-    ("sandbox", "network", "allowedDomains"),
-    ("sandbox", "filesystem", "allowWrite"),
-    ("enabledMcpjsonServers",),
-)
-_SWITCHES: tuple[Key, ...] = (
-    ("enableAllProjectMcpServers",),
-    ("skipDangerousModePermissionPrompt",),
-    ("sandbox", "autoAllowBashIfSandboxed"),
-    ("sandbox", "allowUnsandboxedCommands"),
-    ("sandbox", "enableWeakerNestedSandbox"),
-    ("sandbox", "network", "allowAllUnixSockets"),
-    ("sandbox", "network", "allowLocalBinding"),
+_GUARDS = (
+    "permissions", "sandbox", "autoMode", "disableAllHooks", "enableAllProjectMcpServers", "enabledMcpjsonServers",
+    "allowedMcpServers", "skipDangerousModePermissionPrompt", "skipAutoPermissionPrompt", "skipWebFetchPreflight",
+)  # fmt: skip
+# Keys whose names start like this restrict; any other guard grants when it is switched on or added to.
+_RESTRICTING = (
+    "deny",
+    "denied",
+    "ask",
+    "block",
+    "disableBypass",
+    "disableAutoMode",
+    "strict",
+    "failIf",
+    "allowManaged",
 )
 
 
@@ -63,21 +63,26 @@ def normalise(stack: Stack, values: dict[Key, Any]) -> None:
 
 
 def loosens(before: Stack, after: Stack) -> str | None:
-    for name in rule_syntax.LISTS:
-        old, new = set(_working_rules(before, name)), set(_working_rules(after, name))
-        if (new - old) if name == "allow" else (old - new):
-            return f"permissions.{name}"
-    mode = ("permissions", "defaultMode")
-    if _MODES.index(after.value(mode, "default")) > _MODES.index(before.value(mode, "default")):
-        return keys.dotted(mode)
-    for key in _GRANTS:
-        if any(item not in before.typed(key, list) for item in after.typed(key, list)):
-            return keys.dotted(key)
-    for key in _SWITCHES:
-        if after.value(key) is True and before.value(key) is not True:
-            return keys.dotted(key)
-    is_off = before.value(("sandbox", "enabled")) is True and after.value(("sandbox", "enabled")) is not True
-    return "the sandbox" if is_off else None
+    """Where it cannot be told whether a change lets Claude Code do more, it counts as looser."""
+    old, new = _guards(before), _guards(after)
+    return next((keys.dotted(key) for key in {**old, **new} if _is_looser(key, old.get(key), new.get(key))), None)
+
+
+def _guards(stack: Stack) -> dict[Key, Any]:
+    found = {key: value for name in _GUARDS for key, value in keys.leaves(stack.value((name,)), (name,))}
+    found |= {("permissions", name): _working_rules(stack, name) for name in rule_syntax.LISTS}
+    return {key: value for key, value in found.items() if stack.spec.knows(key) and value != {}}
+
+
+def _is_looser(key: Key, old: Any, new: Any) -> bool:
+    if key == ("permissions", "defaultMode"):
+        return _MODES.index(new or "default") > _MODES.index(old or "default")
+    restricts = key[-1].startswith(_RESTRICTING) or key == ("sandbox", "enabled")
+    if isinstance(old, list) or isinstance(new, list):
+        before, after = ({repr(item) for item in keys.typed(items, (), list)} for items in (old, new))
+        # A deny rule that starts with ! lifts another.
+        return bool(before - after or any("(!" in item for item in after - before) if restricts else after - before)
+    return old != new and (not new and bool(old) if restricts else bool(new) or old is False)
 
 
 def proposals(stack: Stack) -> Iterator[Proposal]:
@@ -86,8 +91,9 @@ def proposals(stack: Stack) -> Iterator[Proposal]:
         yield from _rules(layer)
         data = layer.document.data
         patterns, deny = data.get("ignorePatterns"), ("permissions", "deny")
-        if isinstance(patterns, list) and common.is_vacant(data, deny, or_taken=True):
-            held = keys.typed(data, deny, list)
+        held = keys.typed(data, deny, list)
+        has_room = common.is_vacant(data, deny) or isinstance(keys.dig(data, deny), list)
+        if isinstance(patterns, list) and all(isinstance(pattern, str) for pattern in patterns) and has_room:
             rules = [rule for pattern in patterns if (rule := f"Read({pattern})") not in held]
             why = "Files are now hidden by Read(…) rules in permissions.deny, which start to work."
             yield Proposal(

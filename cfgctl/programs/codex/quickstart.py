@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from cfgctl.core.env import Env
 from cfgctl.core.quickstart import Answers, Starter
-from cfgctl.model import Key
+from cfgctl.model import Key, Refused
 from cfgctl.programs.codex import TOML, places, trust
 
 QUESTIONS = ("preset", "trust")
@@ -28,8 +28,18 @@ _PRESETS = {
 def starters(env: Env, answers: Answers) -> Iterator[Starter]:
     layer, path = places.target(env, answers.layer)
     values = dict(zip(_COMMENTS, _PRESETS[answers.preset], strict=True))
-    if "default_permissions" in env.document(path, TOML).data:
+    held = env.document(path, TOML).data
+    if "default_permissions" in held:
         del values["sandbox_mode",]
+    sandbox = str(held.get("default_permissions", held.get("sandbox_mode")))
+    if (
+        sandbox.endswith("danger-full-access")
+        and values["approval_policy",] == "never"
+        and "approval_policy" not in held
+    ):
+        raise Refused(
+            f"{path} gives full access, and this preset would take away the approvals too", "Choose a sandbox first."
+        )
     yield Starter(layer, path, values, _COMMENTS, _HEADING)
     user = places.target(env, "user")[1]
     if layer == "project" and answers.trust and user != path:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 from cfgctl import keys
 from cfgctl.core.env import inside
@@ -43,7 +42,7 @@ def check_shapes(stack: Stack, alone: dict[Layer, list[Fault]]) -> None:
         else {name: merged[name] for name in ("otel", "approval_policy") if name in merged}
     )
     told = {finding.message for finding in stack.findings}
-    for fault in (*Report(_plain(parts), stack.spec).faults, *shape_rules.faults(merged)):
+    for fault in (*Report(parts, stack.spec).faults, *shape_rules.faults(merged)):
         if f"{keys.dotted(fault.key)} {fault.text}" not in told:
             _report(stack, fault)
     raw_paths: list[tuple[Layer, Key, Fault]] = stack.facts.get("raw_paths", [])
@@ -53,13 +52,6 @@ def check_shapes(stack: Stack, alone: dict[Layer, list[Fault]]) -> None:
             message = f"{keys.dotted(key)} stays relative, because {keys.dotted(cause.key)} {cause.text} in this file"
             hint = "Codex resolves paths only in a file that is valid alone. Write an absolute path."
             stack.findings.append(Finding("fatal", "bad-value", layer.origin(key), message, hint))
-
-
-def _plain(value: Any) -> Any:
-    """A list in which a layer resolved a path is no longer exactly a list, which Report needs."""
-    if isinstance(value, dict):
-        return {name: _plain(member) for name, member in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, list) else value
 
 
 def check_strictly(stack: Stack, alone: dict[Layer, list[Fault]]) -> None:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from cfgctl import keys
 from cfgctl.core.assets import Asset, Part
+from cfgctl.core.env import Env
+from cfgctl.core.findings import Finding
 from cfgctl.core.stack import Stack
 from cfgctl.programs.codexify import checks, places
 
@@ -24,8 +26,16 @@ def _unread(stack: Stack) -> Iterator[Asset]:
         why = "Codexify does not look in the folder that it starts in"
         yield Asset("config", near, "user").passed_over(why, "unread-file", "Name it with --config or CODEXIFY_CONFIG.")
     if old != chosen and env.exists(old):
-        hint = "cfgctl migrate --unsafe carries it over; delete it afterwards."
-        yield Asset("config", old, "user").passed_over("it is Codex Free's file", "unread-file", hint)
+        yield _of_codex_free(old)
+
+
+def _of_codex_free(path: str) -> Asset:
+    hint = "cfgctl migrate --unsafe carries it over; delete it afterwards."
+    return Asset("config", path, "user").passed_over("it is Codex Free's file", "unread-file", hint)
+
+
+def check_files(env: Env, kind: str, files: list[tuple[str, str]]) -> Iterator[Finding]:
+    return (finding for _, path in files for finding in _of_codex_free(path).findings)
 
 
 def _servers(stack: Stack) -> Iterator[Asset]:

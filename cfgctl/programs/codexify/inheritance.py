@@ -111,6 +111,8 @@ def _unusable(server: Table) -> str | None:
             return f"it has {field} beside {transport}"
     if any(type(value) in (int, float) and value < 0 for value in server.values()):
         return "a timeout is negative"
+    if not isinstance(server.get("env_vars", []), list):
+        return "a field has the wrong type"
     sources = [
         item.get("source", "local") for item in keys.typed(server, ("env_vars",), list) if isinstance(item, dict)
     ]

@@ -88,6 +88,8 @@ def _carried(env: Env) -> list[Edit]:
             "extraAllowedCommands", [*listed, *(name for name in _CODEX_FREE_COMMANDS if name not in listed)]
         )
     new = env.document(places.user_file(env), JSON).data
+    for name in keys.typed(new, ("mcpServers",), dict):
+        keys.typed(old, ("mcpServers",), dict).pop(name, None)  # two definitions of a server do not mix
     if "review" in new or keys.dig(new, _MODE) == "unrestricted":
         old.pop("diff" if "review" in new else "exec", None)
     return [

@@ -36,4 +36,6 @@ def target(env: Env, layer: str | None) -> tuple[str, str]:
 
 
 def classify(env: Env, path: str) -> tuple[str, str] | None:
+    if path.endswith(os.sep + os.path.join(".codex-free", "codex.config.json")):
+        return "stray", "user"
     return ("config", "user") if os.path.basename(path) == NAME else None

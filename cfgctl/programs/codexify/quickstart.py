@@ -22,5 +22,8 @@ def starters(env: Env, answers: Answers) -> Iterator[Starter]:
     if answers.token:
         values["conversationAuthToken",] = secrets.token_hex(32)
     starter = Starter(*places.target(env, None), values)
+    starter.asked_for = {
+        key for key, given in ((("workDir",), answers.work_dir), (("port",), answers.port)) if given is not None
+    }
     starter.holds_secret = answers.token
     yield starter
