@@ -203,6 +203,7 @@ def test_what_a_stack_comes_to(load, given, key, value, layer):
         ({"managed": {"availableModels": ["zz"], "availableModelsMatch": "exact"}}, False),
         ({"managed": {"deniedModels": ["opus"]}, "user": {"availableModels": ["opus"]}}, False),
         ({"managed": {"deniedModels": ["claude-opus-5-6"], "availableModels": []}}, True),
+        ({"args": ["--settings", '{"sandbox": null}']}, True),
         ({"state": b""}, True),
         ({"state": b" \r\n"}, True),
         ({"state": b"\xef\xbb\xbf"}, True),

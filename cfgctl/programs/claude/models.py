@@ -9,10 +9,10 @@ from cfgctl.core.stack import Stack
 from cfgctl.model import MISSING
 
 MODEL = ("model",)
-# The releases of each family that this Claude Code knows, newest first.
+# The releases of each family that an alias can stand for, newest first.
 RELEASES = {
     "opus": ("5-6", "5-5", "5", "4-8", "4-7", "4-6", "4-5", "4-1", "4-0"),
-    "sonnet": ("5-6", "5-5", "5", "4-6", "4-5", "4-0"),
+    "sonnet": ("5-6", "5-5", "5", "4-6"),
     "haiku": ("5-5", "4-5"),
     "fable": ("5-2", "5-1", "5"),
 }

@@ -114,7 +114,7 @@ def _drop_malformed_rules(stack: Stack, layer: Layer, written: Table) -> None:
 
 def _needs_sandbox(written: Table, faults: list[Fault]) -> bool:
     is_broken = any(fault.key in (("sandbox",), ("sandbox", "enabled")) for fault in faults)
-    return is_broken or keys.dig(written, ("sandbox", "enabled")) is True
+    return (is_broken and written.get("sandbox") is not None) or keys.dig(written, ("sandbox", "enabled")) is True
 
 
 def _drop(stack: Stack, layer: Layer, findings: list[Finding], meant: Table) -> None:

@@ -90,10 +90,15 @@ def wait_for_trust(stack: Stack, state: State) -> None:
     for layer in stack.named("project", "local"):
         grants = [("permissions", name) for name in ("allow", "additionalDirectories")]
         if any(layer.get(key) not in (MISSING, []) for key in grants) and (
-            layer.name == "project" or git.tracks(stack.env, layer.path or "")
+            layer.name == "project" or _has_a_tracked_local_file(stack)
         ):
             for key in grants:
                 layer.withdraw(key, "ignored", "the folder is not trusted yet", hint, "untrusted-project")
+
+
+def _has_a_tracked_local_file(stack: Stack) -> bool:
+    """The two local files are one layer, so both wait for trust if either came with the repository."""
+    return any(layer.state != "absent" and git.tracks(stack.env, layer.path or "") for layer in stack.named("local"))
 
 
 def apply_locks(stack: Stack) -> None:
