@@ -194,6 +194,9 @@ class _Comparison:
             self._tally["models not compared"] += 1
             return
         yield "model", real, ours
+        if not models.chosen(self._stack) and "effortLevel" in self._sources.get("user", {}):
+            self._tally["efforts not compared"] += 1  # they depend on the account's default model, as cfgctl notes
+            return
         effort = self._value(_EFFORT, None)
         if effort is not None:
             yield "effort", self._applied["effort"], effort

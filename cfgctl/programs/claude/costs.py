@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from cfgctl import keys
@@ -29,9 +30,18 @@ _NULL_IS_UNSET = (
     "permissions", "sandbox", "attribution", "autoMode", "worktree", "availableModelsMatch",
     "strictPluginOnlyCustomization",
 )  # fmt: skip
+_QUOTABLE_SWITCHES = (("sandbox", "failIfUnavailable"), ("wslInheritsWindowsSettings",))
 
 
-def charge(stack: Stack, layer: Layer, fault: Fault) -> Finding | None:
+def charge_all(stack: Stack, layer: Layer, faults: list[Fault]) -> Iterator[Finding]:
+    """The faults that cost the whole file. An unreadable ask entry withholds its grants before they are checked."""
+    for fault in sorted(faults, key=lambda fault: fault.key[:3] != (*FILES, "ask")):
+        is_withheld = fault.key[:2] == FILES and fault.key[2:3] and layer.get(fault.key[:3]) is MISSING
+        if not is_withheld and (finding := _charge(stack, layer, fault)):
+            yield finding
+
+
+def _charge(stack: Stack, layer: Layer, fault: Fault) -> Finding | None:
     """Apply what one fault costs. A fault that costs the whole file is returned instead."""
     is_managed = layer.name == "managed"
     cost, key, replacement = _cost(layer, fault, stack.env.platform)
@@ -98,7 +108,7 @@ def _managed_cost(layer: Layer, fault: Fault, row: dict[str, Any]) -> tuple[str,
     if key == AWS_PAIRS and (isinstance(value, list) or keys.dig(value, ("accessKeyIdVar",)) is not MISSING):
         return ("kept", key, None) if isinstance(value, list) else ("becomes", key, [])
     is_switch = isinstance(strict, bool) and row["type"] == ["boolean"]
-    if value in ("true", "false") and (is_switch or key == ("sandbox", "failIfUnavailable")):
+    if value in ("true", "false") and (is_switch or key in _QUOTABLE_SWITCHES):
         return "becomes", key, value == "true"
     if key in (NETWORK[:1], NETWORK) and strict and "'covers':" in repr(value):
         covering = {"covers": "everything"}

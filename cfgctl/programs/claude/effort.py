@@ -27,7 +27,7 @@ def settle(stack: Stack) -> None:
     # The local files count as one, and so do the managed ones.
     for _, group in groupby(stack.layers, lambda layer: layer.name if layer.name in ("local", "managed") else layer):
         files = list(group)
-        _use_the_models_entry(files, names, model)
+        _use_the_models_entry(files, names, model, is_sure=bool(models.chosen(stack)))
         tops = [(layer, (_CAP,)) for layer in files if _written_cap(layer) is not MISSING]
         for layer, cap in [*tops, *_for_model(files, names, model, _CAP)][-1:]:
             caps.append((EFFORTS.index(_written_cap(layer) if cap == (_CAP,) else layer.get(cap)), layer, cap))
@@ -43,7 +43,11 @@ def settle(stack: Stack) -> None:
             _overrule(stack, layer, cap, EFFORTS[rank])
     _fit_to_model(stack, model)
     if not models.chosen(stack):
-        stack.notes[EFFORT] = f"No model is chosen, so this is for {model}. Your account may have another default."
+        # The default model depends on the account, so this gets a note, not a guess.
+        stack.notes[EFFORT] = (
+            f"No model is chosen. The newest ones, such as {model}, ignore effortLevel in the user file; "
+            "for them, set modelSettings.MODEL.effortLevel."
+        )
 
 
 def _written_cap(layer: Layer) -> object:
@@ -63,13 +67,13 @@ def _for_model(files: list[Layer], names: models.Models, model: str, member: str
     return sorted(found, key=lambda place: place[1][1] == model)
 
 
-def _use_the_models_entry(files: list[Layer], names: models.Models, model: str) -> None:
+def _use_the_models_entry(files: list[Layer], names: models.Models, model: str, is_sure: bool) -> None:
     if found := _for_model(files, names, model, "effortLevel"):
         holder, key = found[-1]
         for layer in files:
             layer.withdraw(EFFORT, "shadowed", f"outranked by {keys.dotted(key)}")
         holder.put(EFFORT, holder.get(key), written_as=key)
-    elif files[0].name == "user" and "effortLevel" in files[0].data and re.fullmatch(_IGNORE_THE_USER_KEY, model):
+    elif is_sure and files[0].name == "user" and re.fullmatch(_IGNORE_THE_USER_KEY, model):
         hint = f"Set modelSettings.{model}.effortLevel."
         files[0].withdraw(EFFORT, "ignored", f"{model} ignores this key in the user file", hint)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from cfgctl import keys
 from cfgctl.core import git
@@ -75,6 +76,16 @@ def target(env: Env, layer: str | None) -> tuple[str, str]:
     if layer == "local":
         return layer, local_files(env)[-1]
     return (layer, managed_files(env)[0]) if layer == "managed" else ("user", user_file(env))
+
+
+def groups(files: list[tuple[str, str]]) -> Iterable[list[tuple[str, str]]]:
+    """The files that Claude Code would merge: those of one folder, and drop-ins with their managed file."""
+    by_folder: dict[object, list[tuple[str, str]]] = {}
+    for layer, path in files:
+        folder, name = os.path.split(path)
+        is_usual = name in (SHARED, LOCAL, MANAGED) or folder.endswith(DROP_INS)
+        by_folder.setdefault(folder.removesuffix(os.sep + DROP_INS) if is_usual else path, []).append((layer, path))
+    return by_folder.values()
 
 
 def classify(env: Env, path: str) -> tuple[str, str] | None:

@@ -50,7 +50,7 @@ def _read(stack: Stack, layer: Layer) -> None:
     if faults or report.unknown:
         strays = list(guards.strays(written, faults, stack.spec, layer.name == "managed"))
         faults = strays + [fault for fault in faults if all(fault.key != stray.key for stray in strays)]
-    findings = [finding for fault in faults if (finding := costs.charge(stack, layer, fault))]
+    findings = list(costs.charge_all(stack, layer, faults)) if faults else []
     if "permissions" in layer.data:
         _drop_malformed_rules(stack, layer, written)
     if findings:

@@ -27,6 +27,7 @@ def merging(spec: Spec | None, lower: Layer, upper: Layer) -> str:
 
 
 def apply(stack: Stack) -> None:
+    _keep_lists_under_objects(stack)
     for name in ("local", "managed"):
         for lower, upper in combinations([layer for layer in stack.named(name) if layer.data], 2):
             for key in list(_clashes(lower.data, upper.data, ())):
@@ -50,6 +51,17 @@ def apply(stack: Stack) -> None:
                         layer.withdraw(
                             key, "ignored", "a project file cannot undo the user's choice", code="ignored-key"
                         )
+
+
+def _keep_lists_under_objects(stack: Stack) -> None:
+    """An object does not replace a list. Only keys that take any value can hold both."""
+    layers = [layer for layer in stack.layers if layer.data]
+    for (start, lower), (end, upper) in combinations(enumerate(layers), 2):
+        for key in list(_clashes(lower.data, upper.data, ())):
+            is_merged = merging(stack.spec.child(key[0]), lower, upper) != "replace"
+            is_next = all(between.get(key) is MISSING for between in layers[start + 1 : end])
+            if is_merged and is_next and isinstance(lower.get(key), list) and isinstance(upper.get(key), dict):
+                upper.withdraw(key, "ignored", "an object does not replace a list")
 
 
 def _clashes(lower: Table, upper: Table, at: Key) -> Iterator[Key]:
