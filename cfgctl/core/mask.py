@@ -74,7 +74,7 @@ def secrets(key: Key, spec: Spec | None, data: Any, previous: Any = None) -> Ite
             return
         for position, held in enumerate(data):
             before = data[position - 1] if position else None
-            if not is_words or is_suspect(held) or (before and before[0] == "-"):
+            if not is_words or (before and before[0] == "-") or text(held) != held:
                 yield from secrets((*key, position), item, held, before)
     elif data is not None and type(data) is not bool:
         masked = _scalar(key, spec, data, previous)

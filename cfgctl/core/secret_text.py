@@ -91,7 +91,8 @@ def masked(source: str) -> str:
 
 
 def without_tokens(source: str) -> str:
-    return re.sub(_RUN, _unless_token, source) if _has_long_run(source) else source
+    is_long = len(source) >= _SHORTEST_TOKEN and _has_long_run(source)
+    return re.sub(_RUN, _unless_token, source) if is_long else source
 
 
 def _without_named_values(source: str) -> str:

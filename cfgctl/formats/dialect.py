@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
@@ -21,7 +22,11 @@ class Dialect:
         self.forgiving = forgiving
         self.deepest = deepest
 
-    @property
+    def __getstate__(self) -> Table:
+        """A module cannot be sent to another process."""
+        return {name: value for name, value in vars(self).items() if name != "reader"}
+
+    @cached_property
     def reader(self) -> Any:
         return import_module(f"cfgctl.formats.{self.syntax}")
 

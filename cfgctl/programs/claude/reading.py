@@ -43,7 +43,8 @@ def prepare(stack: Stack, layer: Layer) -> None:
 def _read(stack: Stack, layer: Layer) -> None:
     written = layer.data
     rewriting.before_checking(layer)
-    if "sandbox" in layer.data:
+    has_sandbox_lists = not {"filesystem", "network"}.isdisjoint(keys.typed(layer.data, ("sandbox",), dict))
+    if has_sandbox_lists:
         sandbox_lists.before_checking(stack, layer)
     report = layer.report = Report(layer.data, stack.spec, table="an object")
     faults = [*report.faults, *refinements.faults(layer.data, stack.spec)]
@@ -69,7 +70,7 @@ def _read(stack: Stack, layer: Layer) -> None:
     for key, spec, value in report.marked:
         _apply_marks(layer, key, spec, value)
     rewriting.after_checking(layer)
-    if "sandbox" in layer.data:
+    if has_sandbox_lists:
         sandbox_lists.rewrite(stack, layer)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property
 
 from cfgctl import keys
 from cfgctl.core.check import migration_hint
@@ -46,15 +46,10 @@ def rules(layer: Layer) -> Iterator[tuple[str, Key, str]]:
 
 
 def check(stack: Stack, layers: list[Layer]) -> Iterator[Finding]:
-    stricter: dict[str, dict[Meaning, Placed]] = {"deny": {}, "ask": {}}
     listed = [(layer, *rule) for layer in layers for rule in rules(layer)]
-    lifted = {(layer, name, rule[:5]) for layer, name, _, rule in listed if rule.startswith(("Read(!", "Edit(!"))}
+    stricter = _Stricter([(layer, name, key, rule) for layer, name, key, rule in listed if name != "allow"])
     for layer, name, key, rule in listed:
-        is_idle = name == "ask" and rule.startswith(("Skill(", "Agent(", "Task("))
-        if name in stricter and not is_idle and (layer, name, rule[:5]) not in lifted:
-            stricter[name].setdefault(_meaning(rule), (layer, key, rule))
-    for layer, name, key, rule in listed:
-        if why := never_matches(rule) or _one_slash(stack, rule):
+        if why := never_matches(rule) or (rule[4:6] == "(/" and _one_slash(stack, rule)):
             message = f"the {name} rule {keys.string(rule)} never matches: {why[0]}"
             is_fixable = name != "allow" and rule.partition("(")[0] in PATH_SUCCESSORS
             yield Finding(
@@ -67,8 +62,8 @@ def check(stack: Stack, layers: list[Layer]) -> Iterator[Finding]:
         elif (old := rule.partition("(")[0]) in rule_syntax.RENAMED_TOOLS:
             hint = migration_hint(f"It is now called {rule_syntax.RENAMED_TOOLS[old]}.", "safe")
             yield Finding("warning", "deprecated-key", layer.origin(key), f"the tool name {old} is deprecated", hint)
-        elif name != "deny":
-            yield from _covered(layer, name, key, rule, stricter)
+        elif name != "deny" and stricter.may_cover(name, rule):
+            yield from _covered(layer, name, key, rule, stricter.by_meaning)
         if name == "allow" and layer.name == "project" and rule in ("Bash", "Bash(*)"):
             message = "this rule lets anyone who trusts the project run any command unasked"
             yield Finding(
@@ -76,9 +71,42 @@ def check(stack: Stack, layers: list[Layer]) -> Iterator[Finding]:
             )
 
 
-@lru_cache(maxsize=4096)
+class _Stricter:
+    """The deny and ask rules, indexed only if some other rule begins like one of them."""
+
+    def __init__(self, listed: list[tuple[Layer, str, Key, str]]) -> None:
+        self._listed = listed
+        self._denied = {_head(rule) for _, name, _, rule in listed if name == "deny"}
+        self._heads = self._denied | {_head(rule) for _, name, _, rule in listed if name == "ask"}
+
+    def may_cover(self, name: str, rule: str) -> bool:
+        heads = self._heads if name == "allow" else self._denied
+        return _head(rule) in heads or rule.partition("(")[0] in heads
+
+    @cached_property
+    def by_meaning(self) -> dict[str, dict[Meaning, Placed]]:
+        index: dict[str, dict[Meaning, Placed]] = {"deny": {}, "ask": {}}
+        lifted = {(layer, name, rule[:5]) for layer, name, _, rule in self._listed if rule[4:6] == "(!"}
+        for layer, name, key, rule in self._listed:
+            is_idle = name == "ask" and rule.startswith(("Skill(", "Agent(", "Task("))
+            if not is_idle and (layer, name, rule[:5]) not in lifted:
+                index[name].setdefault(_meaning(rule), (layer, key, rule))
+        return index
+
+
+def _head(rule: str) -> str:
+    """What a rule shares with any rule that covers it: a command's first word, a server, a path, or just the tool."""
+    if rule.startswith("mcp__"):
+        return rule[5:].partition("__")[0]
+    if rule.startswith("Bash("):
+        return rule.partition(" ")[0].removesuffix(")").removesuffix(":*").removesuffix("(*")
+    return rule.removesuffix("(*)").replace("(./", "(").replace("Task", "Agent")
+
+
 def never_matches(rule: str) -> tuple[str, str] | None:
     tool, content = rule_syntax.split(rule)
+    if tool == "Bash":
+        return _dead_command(content) if content else None
     if content is not None and tool in PATH_SUCCESSORS:
         right = PATH_SUCCESSORS[tool]
         return (
@@ -89,8 +117,6 @@ def never_matches(rule: str) -> tuple[str, str] | None:
         return f"the tool {tool} is gone", "Remove the rule."
     if tool not in KNOWN_TOOLS and "_" not in tool and "*" not in tool:
         return _unknown_tool(tool)
-    if tool == "Bash" and content:
-        return _dead_command(content)
     if tool in ("Read", "Edit") and content and ("/../" in f"/{content}" or "/./" in content):
         return "a rule's path is not resolved, so . and .. match nothing", "Write the path from ./, ~/ or // down."
     if tool == "WebSearch" and content and not content.startswith("query:"):
@@ -117,7 +143,7 @@ def _dead_command(content: str) -> tuple[str, str] | None:
         if content.endswith(" :*"):
             return "a space stands before :*", f"Write Bash({content[:-2].rstrip()}:*)."
     # Later in a command, as in `npm run test:* --watch`, the colon may well be meant.
-    elif re.match(r"[^\s:*]+:\*", content):
+    elif ":*" in content and re.match(r"[^\s:*]+:\*", content):
         return ":* is special only at the end", "Use a space and a plain * elsewhere."
     return None
 
@@ -137,7 +163,6 @@ def _one_slash(stack: Stack, rule: str) -> tuple[str, str] | None:
     )
 
 
-@lru_cache(maxsize=4096)
 def _meaning(rule: str) -> Meaning:
     """The same for two spellings of one rule."""
     tool, content = rule_syntax.split(rule)

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 LISTS = ("deny", "ask", "allow")
 RENAMED_TOOLS = {"Task": "Agent", "KillShell": "TaskStop", "KillBash": "TaskStop"}
 FILE_TOOLS = ("Read", "Edit", "Write", "Glob", "NotebookRead", "NotebookEdit")
+_USUAL_TOOLS = ("Bash", "Read", "Edit", "WebFetch")
 _PARAMETER = r"\s*(?!https?://)[A-Za-z0-9_.-]+\s*:\s*\S"
 
 
 def split(rule: str) -> tuple[str, str | None]:
     """The tool, by today's name, and the content; None stands for the whole tool."""
-    tool, bracket, rest = _partition(rule)
+    tool, bracket, rest = _partition(rule) if "\\" in rule else rule.partition("(")
     if not tool or not bracket or not _is_closed(rest):
         return RENAMED_TOOLS.get(rule, rule), None
     content = rest[:-1]
@@ -24,7 +24,7 @@ def split(rule: str) -> tuple[str, str | None]:
 
 def _partition(rule: str) -> tuple[str, str, str]:
     """Split at the first bracket that no backslash escapes."""
-    start = (_without_escapes(rule) if "\\" in rule else rule).find("(")
+    start = _without_escapes(rule).find("(")
     return (rule, "", "") if start < 0 else (rule[:start], "(", rule[start + 1 :])
 
 
@@ -33,6 +33,8 @@ def _without_escapes(text: str) -> str:
 
 
 def _is_closed(rest: str) -> bool:
+    if rest[-2:-1] != "\\":
+        return rest[-1:] == ")"
     body = rest[:-1]
     return rest.endswith(")") and (len(body) - len(body.rstrip("\\"))) % 2 == 0
 
@@ -42,10 +44,11 @@ def is_too_wide(tool: str) -> bool:
     return "*" in tool and not re.match(r"mcp__(?!__)[^*]+?__.", tool)
 
 
-@lru_cache(maxsize=4096)
 def malformed(rule: str, allows: bool) -> tuple[str, str] | None:
     """Why Claude Code skips a rule, and the next step."""
-    tool, bracket, rest = _partition(rule)
+    tool, bracket, rest = _partition(rule) if "\\" in rule else rule.partition("(")
+    if tool in _USUAL_TOOLS and len(rest) > 2 and _is_closed(rest):
+        return _bad_content(tool, rest[:-1])
     if not rule.strip():
         return "it names no tool", "Write Tool or Tool(content), such as Bash(npm test)."
     if (bracket and not _is_closed(rest)) or (")" in tool and ")" in _without_escapes(tool)):
