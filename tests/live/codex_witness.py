@@ -18,7 +18,9 @@ Place = tuple[str, str | None]  # a layer and its file
 _SERVER_FLAGS = ("-c", "--enable", "--disable", "--strict-config")
 _SANDBOXES = {"readOnly": "read-only", "workspaceWrite": "workspace-write", "dangerFullAccess": "danger-full-access"}
 _LAYERS = {"sessionFlags": "cli", "legacyManagedConfigTomlFromFile": "managed", "packagedDefaults": "default"}
-_SESSION_FAILURES = ("Failed to initialize session", "MCP servers failed", "failed to load AGENTS.md")
+_SESSION_FAILURES = (
+    "Failed to initialize session", "MCP servers failed", "failed to load AGENTS.md", "Local sessions are not allowed",
+)  # fmt: skip
 _IN_PROMPT = {
     "sandbox_mode": r"`sandbox_mode` is `([a-z-]+)`",
     "approval_policy": r"Approval policy is currently (never)",
@@ -53,8 +55,10 @@ def question(sandbox: Sandbox) -> Testimony:
         sandbox.args = [word for word in sandbox.args if word != "--strict-config"]
     listed = sandbox.run("codex", "mcp", "list", "--json")
     is_for_server = all(word in _SERVER_FLAGS for word in sandbox.args if word.startswith("-"))
-    if listed.returncode and is_for_server:
-        return Testimony(listed.stderr)
+    if is_for_server:
+        verdict = sandbox.run("codex", "features", "list") if _sets_features_twice(sandbox.args) else listed
+        if verdict.returncode:
+            return Testimony(verdict.stderr)
     testimony = Testimony(servers={server["name"]: server for server in json.loads(listed.stdout or "[]")})
     for name, server in testimony.servers.items():
         testimony.running["mcp_servers", name, "enabled"] = server["enabled"]
@@ -68,6 +72,11 @@ def question(sandbox: Sandbox) -> Testimony:
     else:
         _read_prompt(sandbox, testimony)
     return testimony
+
+
+def _sets_features_twice(args: list[str]) -> bool:
+    """Unlike the commands that run a session, `mcp list` puts -c above --enable and --disable."""
+    return not {"--enable", "--disable"}.isdisjoint(args) and any(word.startswith("features") for word in args)
 
 
 @cache
