@@ -35,6 +35,10 @@ def case(args="", **texts):
     return Scenario(files, shlex.split(args))
 
 
+def in_worktree(own, main):
+    return Scenario(_WORKTREE | {"tree/.codex/config.toml": own, PROJECT: main}, cwd="tree")
+
+
 def own_profile(rest):
     return f'default_permissions = "a"; permissions.a.{rest}'
 
@@ -100,6 +104,20 @@ FATAL = {
     ),
     "mxc against requirements": case(user='windows.sandbox = "mxc"', limits="windows.allow_mxc = false"),
     "--yolo against requirements": case("--yolo", limits='allowed_sandbox_modes = ["read-only"]'),
+    "a hidden fault in a filter list": case(
+        system="shell_environment_policy.exclude = 1", user="shell_environment_policy.exclude = []"
+    ),
+    "--enable beats -c, and needs a limit": case("--enable rollout_budget -c features.rollout_budget=false"),
+    "bad hooks in the main checkout": in_worktree("", "hooks = 1"),
+    "bad syntax in the main checkout": in_worktree("", "model ="),
+    "a worktree's own hooks leave its paths raw": in_worktree('log_dir = "x"\nhooks = 1', ""),
+    "an empty list for a table that needs its members in order": case(user="analytics = []"),
+    "a word's table with a member": case(user="sandbox_mode.read-only.a = 1"),
+    "an unknown word as a table": case(user="sandbox_mode.none = {}"),
+    "a word as a table in a feature": case(user="features.sleep_tool.mode.always_on = {}"),
+    "instructions past their limit": case(
+        user='features.guardianv3 = {max_instruction_tokens = 1, housekeeper.routing_instructions = "ééé"}'
+    ),
     "lone CR": Scenario({USER: b'model = "a"\rreview_model = "b"\r'}),
     "UTF-16": Scenario({USER: 'model = "a"\n'.encode("utf-16")}),
     "UTF-16 without a mark": Scenario({USER: 'model = "a"\n'.encode("utf-16-le")}),
@@ -265,6 +283,53 @@ VALUES = {
             'args = [{match = "regex", expression = "o"}]}',
         ),
         {"mcp_servers.a.enabled": (False, "requirements")},
+    ),
+    "a scalar hidden by an environment policy": (
+        case(system="shell_environment_policy = 1", user='shell_environment_policy.exclude = ["A"]'),
+        {"shell_environment_policy.exclude": (["A"], "user")},
+    ),
+    "--disable hides a fault in -c": (case("--disable apps -c features=true"), {"features.apps": (False, "cli")}),
+    "no local sessions": (
+        case("-p work", profile='model = "m"', limits="allow_local = false"),
+        {"model": ("m", "profile")},
+    ),
+    "a worktree takes only hooks from the main checkout": (
+        in_worktree('hooks.Stop = [{matcher = "own"}]', 'model = 1\nhooks.Stop = [{matcher = "main"}]'),
+        {"hooks.Stop": ([{"matcher": "main"}], "project"), "model": _UNSET},
+    ),
+    "an empty list for a table restores its defaults": (
+        case(system='history.persistence = "none"', user="history = []"),
+        {"history.persistence": ("save-all", "user")},
+    ),
+    "words as tables": (
+        case("--strict-config", project="sandbox_mode = {read-only = {}}; approval_policy.never = []"),
+        {"sandbox_mode": ("read-only", "project"), "approval_policy": ("never", "project")},
+    ),
+    "words as tables in limits": (
+        case(managed="approval_policy.never = {}", limits="allowed_sandbox_modes = [{read-only = {}}]", project=""),
+        {"sandbox_mode": ("read-only", "requirements"), "approval_policy": ("never", "managed")},
+    ),
+    "instructions are measured trimmed": (
+        case(user='features.guardianv3 = {max_instruction_tokens = 1, reviewer.retrieval_instructions = " four "}'),
+        {"features.guardianv3.max_instruction_tokens": (1, "user")},
+    ),
+    "an unknown feature hides a lower fault": (
+        case(system='features.no_such = "word"', user="features.no_such = true"),
+        {"features.no_such": _UNSET},
+    ),
+    "a higher variant drops a lower member": (
+        case(
+            system='experimental_thread_store = {type = "in_memory", id = "a"}',
+            user='experimental_thread_store.type = "local"',
+        ),
+        {"experimental_thread_store.id": _UNSET},
+    ),
+    "a higher variant takes up a lower member": (
+        case(
+            system='experimental_thread_store = {type = "local", id = "a"}',
+            user='experimental_thread_store.type = "in_memory"',
+        ),
+        {"experimental_thread_store.id": ("a", "system")},
     ),
 }
 

@@ -73,6 +73,8 @@ def _compare_origin(answer: Answer, real: Testimony, tally: Counter[str]) -> Ite
         return
     if origin.layer == "default" and answer.key in real.running:
         return  # a layer may hold a value that Codex ignores; the value has been compared
+    if answer.key[0] == "hooks" and origin.layer == "project" and ("hooks",) in answer.stack.notes:
+        return  # Codex shows the main checkout's hooks as the worktree's own
     tally["origins"] += 1
     switch = answer.spec.get("switch") if answer.spec else None
     holder = real.holder(origin.key, *_renamed(answer.stack, origin.key), switch=switch)

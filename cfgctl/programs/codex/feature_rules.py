@@ -79,10 +79,19 @@ def _guardian(options: Table) -> Iterator[Complaint]:
             yield "", f"needs {kind}_elastic_sections for {kind}_elastic_budgeting"
 
 
+def _guardian_instructions(options: Table) -> Iterator[Complaint]:
+    for key in (("reviewer", "retrieval_instructions"), ("housekeeper", "routing_instructions")):
+        # Codex counts four bytes as a token.
+        tokens = math.ceil(len(keys.typed(options, key, str).strip().encode(errors="replace")) / 4)
+        if tokens > options.get("max_instruction_tokens", tokens):
+            yield "max_instruction_tokens", f"must be at least {tokens}, the length of {keys.dotted(key)}"
+
+
 _RULES = {
     "multi_agent_v2": _multi_agent,
     "rollout_budget": _rollout_budget,
     "token_budget": _token_budget,
     "guardianv2": _guardian,
+    "guardianv3": _guardian_instructions,
 }
 FEATURES = tuple(_RULES)

@@ -12,12 +12,35 @@ from cfgctl.core.findings import Finding, Origin, unreadable
 from cfgctl.core.layers import Layer
 from cfgctl.core.shapes import Fault
 from cfgctl.core.stack import Stack
-from cfgctl.model import MISSING
+from cfgctl.model import MISSING, Key
 from cfgctl.programs.codex import PROGRAM, TOML, meaning, places, reading, startup, trust
 from cfgctl.programs.codex.launch import Launch
 from cfgctl.programs.codex.requirements import Requirements
 
 _ORDER = ("system", "user", "profile", "project", "cli", "managed")
+_HOOKS = ("hooks",)
+
+
+class _InWorktree(Layer):
+    """A project file in a linked worktree, whose hooks are those of its twin in the main checkout."""
+
+    twin: Document
+    _has_twins_hooks = False
+
+    def origin(self, key: Key = ()) -> Origin:
+        if self._has_twins_hooks and key[:1] == _HOOKS:
+            return Origin(self.name, self.twin, key)
+        return super().origin(key)
+
+    def swap_hooks(self, stack: Stack) -> list[Fault]:
+        """Call this on a prepared layer: its own hooks count when Codex resolves its paths."""
+        self.withdraw(_HOOKS, "ignored", "a linked worktree takes its hooks from the main checkout")
+        self._has_twins_hooks = True
+        twin = Layer(self.name, self.twin, {name: self.twin.data[name] for name in _HOOKS if name in self.twin.data})
+        faults = reading.prepare(stack, twin)
+        if twin.data:
+            self.put(_HOOKS, twin.get(_HOOKS))
+        return faults
 
 
 def load(env: Env) -> Stack:
@@ -52,6 +75,9 @@ def load(env: Env) -> Stack:
     startup.check_project_search(stack)
     projects = _project_layers(stack)
     alone |= {layer: reading.prepare(stack, layer) for layer in projects if layer.state != "disabled"}
+    for layer in projects:
+        if isinstance(layer, _InWorktree):
+            alone[layer] += layer.swap_hooks(stack)
     stack.layers = below + projects + above
     return _settle(stack, alone, launch, system["requirements"])
 
@@ -77,7 +103,7 @@ def _project_layers(stack: Stack) -> list[Layer]:
     checkout = git.root(env, env.cwd, needs_head=True) if trust_root else None
     worktree = checkout if checkout != trust_root else None
     if worktree:
-        stack.notes["hooks",] = "In a linked worktree the main checkout gives the hooks: see `cfgctl files hooks`."
+        stack.notes[_HOOKS] = "In a linked worktree the main checkout gives the hooks: see `cfgctl files hooks`."
     layers = []
     for folder in descent(root, env.cwd):
         dot = os.path.join(folder, ".codex")
@@ -90,8 +116,9 @@ def _project_layers(stack: Stack) -> list[Layer]:
             if layer.document and _cannot_be_read(layer.document):
                 stack.findings.append(unreadable("fatal", layer.name, layer.document))
             layer.switch_off("disabled", why, trust.command_to_trust(entry[1] if level else trust_root or root))
-        elif worktree and inside(folder, worktree):
-            layer.withdraw(("hooks",), "ignored", "a linked worktree takes its hooks from the main checkout")
+        elif worktree and trust_root and inside(folder, worktree):
+            layer = _InWorktree("project", layer.document)
+            layer.twin = env.document(os.path.join(trust_root, os.path.relpath(dot, worktree), places.CONFIG), TOML)
         layers.append(layer)
     return layers
 

@@ -114,14 +114,16 @@ def add_defaults(stack: Stack) -> None:
     by_trust = Layer("default", data={"approval_policy": approval}, reason=why)
     if SANDBOX not in stack.notes:
         by_trust.put(SANDBOX, sandbox)
+    # Merging these with the defaults layer is slow where there are thousands of servers.
+    features, servers = stack.typed(("features",), dict), stack.typed(("mcp_servers",), dict)
     stack.fill_defaults()
     defaults = stack.layers[0]
     stack.layers.insert(0, by_trust)
-    for name, value in stack.typed(("features",), dict).items():
+    for name, value in features.items():
         spec = stack.spec.find(("features", name)) if isinstance(value, dict) else None
         if spec and "switch" in spec.row:
             defaults.put(("features", name), {spec.row["switch"]: spec.get("default")})
-    for name, server in stack.typed(("mcp_servers",), dict).items():
+    for name, server in servers.items():
         if isinstance(server, dict) and "url" in server:
             defaults.take(("mcp_servers", name, "args"))
     _uncover(stack, defaults, (), defaults.data)

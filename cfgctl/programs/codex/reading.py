@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 from cfgctl import keys
-from cfgctl.core.catalog import pattern_key
+from cfgctl.core.catalog import Spec, pattern_key
 from cfgctl.core.findings import Finding, unreadable
 from cfgctl.core.layers import Layer
 from cfgctl.core.shapes import Fault, Report
@@ -17,6 +18,7 @@ from cfgctl.programs.codex import broker, shape_rules
 from cfgctl.programs.codex.shape_rules import ENVIRONMENT, ENVIRONMENT_LISTS
 
 _RENAMED_FIRST = (("agents", "max_threads"), ("memories", "no_memories_if_mcp_or_web_search"), ("tui", "whimsy"))
+_THREAD_STORE = "experimental_thread_store"  # the only table with variants that is not in a list
 _CHECKED_IN_EVERY_LAYER = ("filters", *ENVIRONMENT_LISTS)
 
 
@@ -31,7 +33,7 @@ def prepare(stack: Stack, layer: Layer) -> list[Fault]:
         stack.findings.append(unreadable("fatal", layer.name, layer.document))
     if not layer.data:
         return []
-    report = layer.report = Report(layer.data, stack.spec)
+    report = layer.report = respell(layer, stack.spec)
     for key, spec, _ in report.marked:
         if layer.name not in spec.get("scopes", (layer.name,)):
             hint = "Set it in the user file, or in a profile."
@@ -43,7 +45,7 @@ def prepare(stack: Stack, layer: Layer) -> list[Fault]:
         report = layer.report = Report(layer.data, stack.spec)
     faults = [*report.faults, *shape_rules.faults(layer.data)]
     for fault in faults:
-        if fault.key[0] == ENVIRONMENT and set(fault.key[1:2]) <= set(_CHECKED_IN_EVERY_LAYER):
+        if fault.key[0] == ENVIRONMENT and not set(fault.key[1:2]).isdisjoint(_CHECKED_IN_EVERY_LAYER):
             stack.findings.append(finding(layer, fault))
     stack.findings += [finding(layer, fault) for fault in _out_of_place(layer)]
     faults += _rename_old_keys(stack, layer)
@@ -61,8 +63,37 @@ def prepare(stack: Stack, layer: Layer) -> list[Fault]:
         elif spec.get("path"):
             layer.put(key, resolved(stack, value, base))
     for key in report.unknown:
-        layer.withdraw(key, "ignored", f"Codex {stack.program.catalog.release} does not know this key")
+        # A member of another variant waits for the merge, which may change the variant.
+        if not stack.spec.find(key) or any(type(part) is int for part in key):
+            layer.withdraw(key, "ignored", f"Codex {stack.program.catalog.release} does not know this key")
     return faults
+
+
+def respell(layer: Layer, root: Spec) -> Report:
+    """Put the rare spellings that Codex's parser also takes into the usual ones, and check the result."""
+    report = Report(layer.data, root)
+    is_changed = False
+    # An enum that has tables of its own is faulted at the member.
+    for key in dict.fromkeys(fault.key if fault.spec else fault.key[:-1] for fault in report.faults):
+        spec, value = root.find(key), layer.get(key)
+        if spec and spec.get("empty_list") and value == []:
+            layer.put(key, {})
+            # Such a table has all its defaults, and they outrank lower layers.
+            for name in spec.names:
+                if (member := spec.child(name)) and "default" in member.row:
+                    layer.put((*key, name), member.row["default"], written_as=key)
+            is_changed = True
+        elif spec and (word := as_word(spec, value)) is not value:
+            layer.put(key, word)
+            is_changed = True
+    return Report(layer.data, root) if is_changed else report
+
+
+def as_word(spec: Spec, value: Any) -> Any:
+    """{ word = {} } is another way to write "word"."""
+    if spec.get("word_table") and isinstance(value, dict) and list(value.values()) in ([{}], [[]]):
+        return next((word for word in value if not spec.listed(word)), value)
+    return value
 
 
 def resolved(stack: Stack, path: str, base: str) -> str:
@@ -116,11 +147,27 @@ def _rename_old_keys(stack: Stack, layer: Layer) -> list[Fault]:
 def reconcile(stack: Stack) -> None:
     """Codex's special merges, done by putting the layers in a form that merges in the ordinary way."""
     layers = [layer for layer in stack.layers if layer.data]
+    _hide_behind_unknown_features(stack)
+    _drop_other_variants(stack)
     _spell_out_switches(stack, layers)
     _displace_filters(layers)
     broker.evict_credentials(layers)
     for name in {name for layer in layers for name in keys.typed(layer.data, ("permissions",), dict)}:
         _fold_names(layers, ("permissions", name, "network", "domains"), strip=".")
+
+
+def _hide_behind_unknown_features(stack: Stack) -> None:
+    """An unknown feature has no effect, but it does replace a lower value of the wrong type."""
+    for index, upper in enumerate(stack.layers):
+        for key in upper.report.unknown if upper.report else ():
+            for lower in stack.layers[:index] if key[-2:-1] == ("features",) else ():
+                lower.withdraw(key, "shadowed", f"outranked by the {upper.name} layer")
+
+
+def _drop_other_variants(stack: Stack) -> None:
+    if table := stack.typed((_THREAD_STORE,), dict):
+        for key in Report({_THREAD_STORE: table}, stack.spec).unknown:
+            stack.withdraw(key, "ignored", "this type of thread store does not take it")
 
 
 def _spell_out_switches(stack: Stack, layers: list[Layer]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from cfgctl import keys
 from cfgctl.core.findings import Finding, unreadable
 from cfgctl.core.layers import Layer
-from cfgctl.core.shapes import Fault, Report
+from cfgctl.core.shapes import Fault
 from cfgctl.core.stack import Stack
 from cfgctl.model import MISSING, Key, Table
 from cfgctl.programs.codex import meaning, permissions, reading, server_limits, shape_rules
@@ -49,12 +49,13 @@ class Requirements:
         self.data: Table = {}
         self._managed = next(iter(stack.named("managed")), None)
         self._free_sandbox: tuple[Layer | None, Key, object] = None, SANDBOX, None
+        if layer.data:
+            layer.report = reading.respell(layer, stack.program.catalog.spec(section="requirements"))
         written, layer.data = layer.data, {}
         if layer.document and layer.document.problem:
             layer.state, layer.reason = "broken", layer.document.problem.message
             stack.findings.append(unreadable("fatal", layer.name, layer.document))
-        elif written:
-            layer.report = Report(written, stack.program.catalog.spec(section="requirements"))
+        elif layer.report:
             faults = [
                 fault
                 for fault in layer.report.faults
@@ -117,6 +118,9 @@ class Requirements:
             self._limit(("windows", "sandbox"), allowed, allowed[0], self.layer, backends)
         if keys.dig(self.data, ("windows", "allow_mxc")) is False and self.stack.value(("windows", "sandbox")) == "mxc":
             self._fatal(("windows", "allow_mxc"), 'is false while windows.sandbox is "mxc"')
+        if self.data.get("allow_local") is False:
+            note = "requirements.toml sets allow_local = false, so Codex opens no session on this machine."
+            self.stack.notes[()] = f"{self.stack.notes.get((), '')} {note}".lstrip()
         if "gateway" in self.data:
             self.stack.notes["model_provider",] = "requirements.toml names a gateway, which cfgctl does not follow."
         self._credit_sandbox()
@@ -188,6 +192,7 @@ class Requirements:
 
     def _normal(self, key: Key, value: Any) -> Any:
         spec = self.stack.spec.find(key)
+        value = reading.as_word(spec, value) if spec else value
         if isinstance(value, dict) and isinstance(value.get("granular"), dict):
             options = self.stack.program.catalog.spec("approval_policy.granular").names
             return {"granular": {name: value["granular"].get(name, False) for name in options}}

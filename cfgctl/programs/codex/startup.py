@@ -57,10 +57,10 @@ def check_shapes(stack: Stack, alone: dict[Layer, list[Fault]]) -> None:
 def check_strictly(stack: Stack, alone: dict[Layer, list[Fault]]) -> None:
     for layer, faults in alone.items():
         # Here Codex reads a project's file whole, with the keys that it then drops.
-        written = layer.document.data if layer.document else layer.data
-        report = Report(written, stack.spec) if layer.name == "project" else layer.report
+        whole = Layer(layer.name, layer.document)
+        report = reading.respell(whole, stack.spec) if layer.name == "project" else layer.report
         if report and layer.name == "project":
-            faults = [*report.faults, *shape_rules.faults(written), *(f for f in faults if f.code == "conflict")]
+            faults = [*report.faults, *shape_rules.faults(whole.data), *(f for f in faults if f.code == "conflict")]
         unknown = [*(report.unknown if report else ())]
         if layer.report and any(key == ("tui", "whimsy") for key, _, _ in layer.report.marked):
             unknown.append(("tui", "whimsy"))

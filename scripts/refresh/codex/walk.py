@@ -41,8 +41,9 @@ class Walk:
                 self.rows[pattern] = {"type": ABSENT}
             return
         words, table_variants = values.accepted_words(attempt, old, self._names)
-        if "object" in types and "array" in types:
-            types.remove("array")  # serde also reads a struct from a list of its fields, which nobody writes
+        is_struct = "object" in types and "array" in types
+        if is_struct:
+            types.remove("array")  # serde also reads a struct from a list of its fields
         if "number" in types and "integer" in types:
             types.remove("integer")
         has_members = "object" in types
@@ -50,6 +51,9 @@ class Walk:
         row = self.rows[pattern] = {"type": types, "enum": words or ABSENT} if types else {}
         if not words and "string" in types and attempt(NONSENSE):
             del row["enum"]  # a rule may be refusing the word, or another rule may be hiding that one
+        if types:
+            row["empty_list"] = (is_struct and attempt([]) == attempt({})) or ABSENT
+            row["word_table"] = (bool(words) and attempt({words[0]: {}}) == attempt(words[0])) or ABSENT
         if "integer" in types:
             row.update(values.integer_range(attempt, old))
         if "array" in types:
