@@ -118,6 +118,8 @@ FATAL = {
     "instructions past their limit": case(
         user='features.guardianv3 = {max_instruction_tokens = 1, housekeeper.routing_instructions = "ééé"}'
     ),
+    "an unknown option of the reviewer": case(user="features.guardianv3.reviewer.no_such = true"),
+    "an unknown option of the housekeeper": case(user="features.guardianv3.housekeeper.no_such = true"),
     "lone CR": Scenario({USER: b'model = "a"\rreview_model = "b"\r'}),
     "UTF-16": Scenario({USER: 'model = "a"\n'.encode("utf-16")}),
     "UTF-16 without a mark": Scenario({USER: 'model = "a"\n'.encode("utf-16-le")}),
@@ -330,6 +332,25 @@ VALUES = {
             user='experimental_thread_store.type = "in_memory"',
         ),
         {"experimental_thread_store.id": ("a", "system")},
+    ),
+    "a required reviewer drops the guardian's options": (
+        case(user="features.guardianv2.max_tool_call_lag = 5", limits='allowed_approvals_reviewers = ["auto_review"]'),
+        {"features.guardianv2.max_tool_call_lag": _UNSET},
+    ),
+    "a pin beats a required reviewer": (
+        case(limits='allowed_approvals_reviewers = ["auto_review"]; features.guardianv2 = true'),
+        {"features.guardianv2": (True, "requirements")},
+    ),
+    "an unknown action takes any binding": (
+        case(user='tui.keymap.vim_normal.no_such = "word"; log_dir = "x"'),
+        {"log_dir": ("$ROOT/home/.codex/x", "user")},
+    ),
+    "a project cannot steer the guardian": (
+        case(project='features = {"guardianv3.shadow_enabled" = true, guardianv3.max_instruction_tokens = 5}'),
+        {
+            'features."guardianv3.shadow_enabled"': (False, "default"),
+            "features.guardianv3.max_instruction_tokens": _UNSET,
+        },
     ),
 }
 

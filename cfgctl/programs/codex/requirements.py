@@ -20,6 +20,7 @@ _FORCED = (
     "sqlite_home", "model_catalog_json", "model_provider", "feedback", "otel",
 )  # fmt: skip
 _WEB_SEARCH_FALLBACKS = ("cached", "indexed", "live", "disabled")
+_PINS = ("features", "feature_requirements")
 _REVIEWER = ("approvals_reviewer",)
 _EXPORTERS = ("exporter", "trace_exporter", "metrics_exporter")
 _REPLACED_BY_MANAGED = {
@@ -103,7 +104,7 @@ class Requirements:
     def limit_values(self) -> None:
         if not self.data and not (self._managed and self._managed.document and self._managed.document.data):
             return
-        for table in ("features", "feature_requirements"):
+        for table in _PINS:
             self._pin_features(table)
         self._limit_choice(APPROVAL, "allowed_approval_policies", lambda value: [value])
         self._limit_choice(_REVIEWER, "allowed_approvals_reviewers", lambda value: [value, "user"])
@@ -167,7 +168,12 @@ class Requirements:
     def _require_review(self) -> None:
         reviewers = "allowed_approvals_reviewers"
         if "user" not in self.data.get(reviewers, ["user"]) and not self._is_replaced(reviewers):
-            self._force_feature("guardianv2", False, (reviewers,), "requirements.toml requires automatic review")
+            why, guardian = "requirements.toml requires automatic review", ("features", "guardianv2")
+            if not any(self.data.get(table, {}).get("guardianv2") for table in _PINS):
+                self._force_feature("guardianv2", False, (reviewers,), why)
+            # Unlike a pin, this takes the feature's options away too.
+            for option in sorted(self.stack.typed(guardian, dict).keys() - {"enabled"}):
+                self.stack.withdraw((*guardian, option), "ignored", why)
         listed = ("auto_review", "required_on_models")
         if self.stack.value(("model",)) in keys.typed(self.data, listed, list):
             why = "requirements.toml requires automatic review for this model"

@@ -31,6 +31,7 @@ _PROVIDER_DEFAULTS = {
     "name": "", "wire_api": "responses", "requires_openai_auth": False, "supports_websockets": False,
     "supports_standalone_web_search": False,
 }  # fmt: skip
+_HOUSEKEEPER = ("features", "guardianv3", "housekeeper")
 _LONGEST_TIMEOUT = 2**64
 
 
@@ -49,6 +50,10 @@ def faults(data: Table) -> Iterator[Fault]:
         for key, _ in keys.expand(("hooks", "*", "*", "hooks", "*", "command_windows"), data):
             yield from _both_spellings(data, key, "commandWindows")
     yield from _guardian(keys.typed(data, ("features", "guardianv2"), dict))
+    for name in keys.typed(data, _HOUSEKEEPER, dict):
+        # The catalog leaves this table open only because it lacks the shape of batch_limit.
+        if name != "batch_limit" and not PROGRAM.catalog.spec().find((*_HOUSEKEEPER, name)):
+            yield Fault("unknown-key", (*_HOUSEKEEPER, name), None, "is not a key that this table takes")
     for key, _ in keys.expand(("ghost_snapshot", "ignore_untracked_files_over_bytes"), data):
         yield from _both_spellings(data, key, "ignore_large_untracked_files")
     for key, _ in keys.expand(("ghost_snapshot", "large_untracked_dir_warning_threshold"), data):
@@ -182,7 +187,7 @@ def environment(data: Table) -> Iterator[Fault]:
 def _interface(data: Table) -> Iterator[Fault]:
     for key, bound in keys.expand(("tui", "keymap", "*", "*"), data):
         for binding in bound if isinstance(bound, list) else [bound]:
-            if isinstance(binding, str) and not key_bindings.canonical(binding):
+            if isinstance(binding, str) and not key_bindings.canonical(binding) and PROGRAM.catalog.spec().find(key):
                 yield Fault("bad-value", key, None, 'must be a key binding such as "ctrl-x" or "shift-enter"')
 
 
