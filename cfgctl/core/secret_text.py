@@ -16,11 +16,9 @@ _ENDINGS = ("password", "passwd", "token", "secret", "apikey", "accesskey", "pri
 _POINTERS = frozenset((
     "file", "path", "dir", "var", "vars", "env", "ref", "name", "id", "url", "uri", "endpoint", "helper", "store",
     "method", "mode", "type", "ms", "limit", "sock", "enabled", "provider", "command", "scope", "host", "user",
-    "ttl", "count", "timeout", "length", "size", "seconds", "port", "region", "prefix",
+    "ttl", "count", "timeout", "length", "size", "seconds", "port", "region", "prefix", "level", "budget", "cap",
 ))  # fmt: skip
-_PLACEHOLDERS = frozenset(
-    ("", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null", "*", "value", "text", MASK)
-)
+_PLACEHOLDERS = frozenset(("", "true", "false", "yes", "no", "on", "off", "none", "null", "*", "value", "text", MASK))
 _PROSE = ("to", "is", "or", "and", "needs", "takes")  # after a flag, in cfgctl's own sentences
 _PREFIXES = ("sk-", "sk_", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xox", "AKIA", "AIza", "eyJ", "hf_")
 
@@ -55,7 +53,11 @@ def is_secret_name(name: str) -> bool:
 def is_harmless(value: str) -> bool:
     """A switch, a placeholder, or a reference to where the secret is kept."""
     bare = value.strip("\\\"'`. ")
-    if bare.lower() in _PLACEHOLDERS or bare.startswith(("env:", "file:", "op://", "$(", "~/")):
+    if (
+        bare.lower() in _PLACEHOLDERS
+        or (bare.isdecimal() and len(bare) < 4)
+        or bare.startswith(("env:", "file:", "op://", "$(", "~/"))
+    ):
         return True
     if re.fullmatch(r"\.{0,2}(?:/[\w.@ -]+){2,}", bare) and not _is_random(bare.replace("/", "")):
         return True
