@@ -171,6 +171,12 @@ STACKS = [
     ({"user": {"model": "claude-opus-5-5"},
       "managed": {"availableModels": ["claude-opus-5"], "availableModelsMatch": "exact"}}, "model", MISSING, None),
     ({"user": {"model": "opus", "effortLevel": "low"}}, "effortLevel", MISSING, None),
+    (
+        {"local": at("permissions.defaultMode", "plan"), "root_local": at("permissions.defaultMode", "auto")},
+        "permissions.defaultMode",
+        "default",
+        "default",
+    ),
     ({"user": {"effortLevel": "low"}}, "effortLevel", "low", "user"),
     ({"user": {"unknown": ["a"]}, "project": {"unknown": {}}}, "unknown", ["a"], "user"),
     ({"managed": {"wslInheritsWindowsSettings": "false"}}, "wslInheritsWindowsSettings", False, "managed"),

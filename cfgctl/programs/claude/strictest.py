@@ -12,6 +12,7 @@ from cfgctl.core.stack import Stack
 from cfgctl.model import MISSING, Key, Table
 
 REASON = "for this key the strictest value wins, from any layer"
+_MODE = ("permissions", "defaultMode")
 _MERGED_WITHIN_A_LAYER = ("spellcheck", "breakReminder", "quietHours", "vimInsertModeRemaps")
 
 
@@ -32,6 +33,10 @@ def apply(stack: Stack) -> None:
         for lower, upper in combinations([layer for layer in stack.named(name) if layer.data], 2):
             for key in list(_clashes(lower.data, upper.data, ())):
                 lower.withdraw(key, "shadowed", f"outranked by another {name} file")
+    # A mode that a local file may not set has replaced the other local file's by the time it is passed over.
+    for lower, upper in combinations(stack.named("local"), 2):
+        if any(gone.key == _MODE and gone.code == "ignored-key" for gone in upper.withdrawn):
+            lower.withdraw(_MODE, "shadowed", "outranked by another local file")
     contested = {
         key: spec
         for layer in stack.layers
