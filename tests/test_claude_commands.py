@@ -3,7 +3,11 @@
 import time
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from cfgctl.programs.claude import rule_syntax
+from cfgctl.programs.claude.rule_checks import never_matches
 from tests import claude_permission_cases as cases
 from tests.conftest import CLAUDE
 
@@ -153,3 +157,9 @@ def test_rules_that_never_match(world, rule, is_dead):
 def test_covered_rules(world, stricter, allowed, is_covered):
     world.write({PROJECT: {"permissions": stricter}, CLAUDE: {"permissions": {"allow": [allowed]}}})
     assert codes(world) == ["covered-rule"] * is_covered
+
+
+@settings(max_examples=500)
+@given(st.from_regex(rule_syntax.is_usual.__self__, fullmatch=True))
+def test_the_shortcut_for_usual_rules_passes_no_faulty_one(rule):
+    assert not (rule_syntax.malformed(rule, True) or rule_syntax.malformed(rule, False) or never_matches(rule))

@@ -29,9 +29,9 @@ def find(
     found: Found = {}
     classifiers = [(program, program.part("places").classify) for program in programs]
     for given in dict.fromkeys(map(env.absolute, paths)):
-        is_folder = os.path.isdir(given) and not any(classify(env, given) for _, classify in classifiers)
-        if not is_folder and not os.path.lexists(given):
+        if not os.access(given, os.F_OK) and not os.path.lexists(given):
             raise Refused(f"no such file or folder: {given}")
+        is_folder = not given.endswith((".json", ".toml")) and os.path.isdir(given)
         for path in _walk(env, given, set()) if is_folder else [given]:
             for program, classify in classifiers:
                 if place := classify(env, path):

@@ -15,6 +15,7 @@ from cfgctl.model import Problem
 
 MIB = 1024 * 1024
 LARGEST_FILE = 16 * MIB
+_READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_NOCTTY", "O_BINARY"))
 
 
 class Env:
@@ -83,21 +84,30 @@ class Env:
         if planned is not None:
             return planned
         try:
-            # Checked before opening, since opening a pipe would wait for ever.
-            status = os.stat(path)
-            if stat.S_ISDIR(status.st_mode):
-                raise Problem("unreadable-file", "this is a folder, not a file")
-            if not stat.S_ISREG(status.st_mode) and self.real(path) != os.devnull:
-                raise Problem("over-limit", "this is a pipe or a device, and cfgctl reads only regular files")
-            if status.st_size > limit:
-                raise Problem("over-limit", f"the file is larger than {limit // MIB} MiB, which is cfgctl's limit")
-            with open(path, "rb", buffering=0) as file:
-                return file.read()
+            # Without O_NONBLOCK, opening a pipe would wait for ever.
+            descriptor = os.open(path, _READ_FLAGS)
+            try:
+                return self._content(path, descriptor, limit)
+            finally:
+                os.close(descriptor)
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         except OSError as error:
             cause = "it is a loop of symbolic links" if error.errno == errno.ELOOP else str(error.strerror).lower()
             raise Problem("unreadable-file", f"the file cannot be read: {cause}") from None
+
+    def _content(self, path: str, descriptor: int, limit: int) -> bytes:
+        status = os.fstat(descriptor)
+        if stat.S_ISDIR(status.st_mode):
+            raise Problem("unreadable-file", "this is a folder, not a file")
+        if not stat.S_ISREG(status.st_mode) and self.real(path) != os.devnull:
+            raise Problem("over-limit", "this is a pipe or a device, and cfgctl reads only regular files")
+        if status.st_size > limit:
+            raise Problem("over-limit", f"the file is larger than {limit // MIB} MiB, which is cfgctl's limit")
+        content = os.read(descriptor, status.st_size + 1)
+        if len(content) != status.st_size:  # it is being written, or the system gave less than was asked
+            content += b"".join(iter(lambda: os.read(descriptor, MIB), b""))
+        return content
 
     def text(self, path: str) -> str:
         """A small helper file, such as git's; empty if it cannot be had."""

@@ -13,7 +13,7 @@ from cfgctl import keys
 from cfgctl.core import secret_text
 from cfgctl.core.catalog import Spec
 from cfgctl.core.document import Document
-from cfgctl.core.secret_text import MASK, is_harmless, is_secret_name, is_suspect
+from cfgctl.core.secret_text import MASK, is_harmless, is_secret_name
 from cfgctl.model import Key
 
 _HARMLESS_HEADERS = frozenset(
@@ -70,12 +70,8 @@ def secrets(key: Key, spec: Spec | None, data: Any, previous: Any = None) -> Ite
     elif isinstance(data, list):
         item = spec.child(0) if spec else None
         is_words = set(map(type, data)) <= {str} and not _is_secret((*key, 0), item)
-        if is_words and not is_suspect("\n".join(data)):
-            return
-        for position, held in enumerate(data):
-            before = data[position - 1] if position else None
-            if not is_words or (before and before[0] == "-") or text(held) != held:
-                yield from secrets((*key, position), item, held, before)
+        for position in secret_text.suspects(data) if is_words else range(len(data)):
+            yield from secrets((*key, position), item, data[position], data[position - 1] if position else None)
     elif data is not None and type(data) is not bool:
         masked = _scalar(key, spec, data, previous)
         if masked is not data and masked != data:

@@ -69,9 +69,18 @@ def is_plain_word(name: str, value: str) -> bool:
     return name.lstrip("-").lower() in ("key", "auth", "sig") and bool(re.fullmatch("[a-z]+(?::[a-z*]+)*", value))
 
 
-def is_suspect(source: str) -> bool:
-    """A quick test that spares most text the slow ones."""
-    return _has_long_run(source) or _has_clue(source.lower()) is not None
+def suspects(words: list[str]) -> list[int]:
+    """The positions in a list that may hold a secret, alone or after a flag. One test clears most lists whole."""
+    joined = "\n".join(words)
+    has_clue = _has_clue(joined.lower())
+    if not has_clue and not _has_long_run(joined):
+        return []
+    return [
+        position
+        for position, word in enumerate(words)
+        if (has_clue and position and words[position - 1][:1] == "-")
+        or (masked(word) if has_clue else without_tokens(word)) != word
+    ]
 
 
 def _has_long_run(source: str) -> bool:
@@ -85,7 +94,7 @@ def masked(source: str) -> str:
     """Free text with whatever looks like a secret hidden. Line breaks stay."""
     lowered = source.lower()
     if _has_clue(lowered):
-        source = _without_named_values(source)
+        source = _without_named_values(source) if "=" in source or ":" in source or "--" in source else source
         for clue, pattern in _CREDENTIALS:
             if clue in lowered:
                 source = re.sub(pattern, lambda found: found[0] if is_harmless(found[2]) else found[1] + MASK, source)

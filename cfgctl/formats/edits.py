@@ -1,7 +1,6 @@
 """Edits as changes to plain data, and the steps that lead from old data to new."""
 
-from __future__ import annotations
-
+# No postponed annotations here: NamedTuple would compile each one, which costs a millisecond at start.
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple

@@ -103,7 +103,6 @@ class _Policy(Models):
 
 
 def limit(stack: Stack) -> None:
-    stack.facts["default_model"] = Models(stack).resolve("opus")
     if stack.offers(("availableModels",)) or stack.offers(("deniedModels",)):
         _apply_policy(stack, _Policy(stack))
     if stack.value(_MODE) == "auto" and re.fullmatch(_WITHOUT_AUTO_MODE, model := running(stack)):
@@ -113,7 +112,7 @@ def limit(stack: Stack) -> None:
 
 
 def running(stack: Stack) -> str:
-    return undated(Models(stack).resolve(chosen(stack) or stack.facts["default_model"]))
+    return undated(Models(stack).resolve(chosen(stack) or stack.facts.get("default_model", "opus")))
 
 
 def chosen(stack: Stack) -> str:

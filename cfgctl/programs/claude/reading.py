@@ -99,7 +99,11 @@ def _drop_malformed_rules(stack: Stack, layer: Layer, written: Table) -> None:
     for name in rule_syntax.LISTS:
         rules = keys.typed(layer.data, ("permissions", name), list)
         for position, rule in list(numbered(rules)):
-            why = rule_syntax.malformed(rule, name == "allow") if isinstance(rule, str) else None
+            why = (
+                rule_syntax.malformed(rule, name == "allow")
+                if isinstance(rule, str) and not rule_syntax.is_usual(rule)
+                else None
+            )
             if why:
                 key: Key = ("permissions", name, position)
                 message = f"the {name} rule {keys.string(rule)} is malformed: {why[0]}"

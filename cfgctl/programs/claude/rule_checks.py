@@ -49,7 +49,8 @@ def check(stack: Stack, layers: list[Layer]) -> Iterator[Finding]:
     listed = [(layer, *rule) for layer in layers for rule in rules(layer)]
     stricter = _Stricter([(layer, name, key, rule) for layer, name, key, rule in listed if name != "allow"])
     for layer, name, key, rule in listed:
-        if why := never_matches(rule) or (rule[4:6] == "(/" and _one_slash(stack, rule)):
+        is_usual = rule_syntax.is_usual(rule)
+        if why := (not is_usual and never_matches(rule)) or (rule[4:6] == "(/" and _one_slash(stack, rule)):
             message = f"the {name} rule {keys.string(rule)} never matches: {why[0]}"
             is_fixable = name != "allow" and rule.partition("(")[0] in PATH_SUCCESSORS
             yield Finding(
@@ -59,7 +60,7 @@ def check(stack: Stack, layers: list[Layer]) -> Iterator[Finding]:
                 message,
                 migration_hint(why[1], "unsafe" if is_fixable else ""),
             )
-        elif (old := rule.partition("(")[0]) in rule_syntax.RENAMED_TOOLS:
+        elif not is_usual and (old := rule.partition("(")[0]) in rule_syntax.RENAMED_TOOLS:
             hint = migration_hint(f"It is now called {rule_syntax.RENAMED_TOOLS[old]}.", "safe")
             yield Finding("warning", "deprecated-key", layer.origin(key), f"the tool name {old} is deprecated", hint)
         elif name != "deny" and stricter.may_cover(name, rule):

@@ -7,7 +7,12 @@ import re
 LISTS = ("deny", "ask", "allow")
 RENAMED_TOOLS = {"Task": "Agent", "KillShell": "TaskStop", "KillBash": "TaskStop"}
 FILE_TOOLS = ("Read", "Edit", "Write", "Glob", "NotebookRead", "NotebookEdit")
-_USUAL_TOOLS = ("Bash", "Read", "Edit", "WebFetch")
+# Most rules are of these forms, which are well formed and can match. One test spares them all the others.
+_USUAL = (
+    r"Bash\(\w[\w ./@=-]*(?:\*|(?<! ):\*)?\)|(?:Read|Edit)\((?:[.~]?/)?(?:\.?[\w*-][\w.*-]*/?)\)"
+    r"|(?:Read|Edit)\((?:[.~]?/)?(?:[\w*-]+/)+[\w*-][\w.*-]*\)|WebFetch\(domain:[\w.*-]+\)|mcp__[\w-]+"
+)
+is_usual = re.compile(_USUAL).fullmatch
 _PARAMETER = r"\s*(?!https?://)[A-Za-z0-9_.-]+\s*:\s*\S"
 
 
@@ -47,8 +52,6 @@ def is_too_wide(tool: str) -> bool:
 def malformed(rule: str, allows: bool) -> tuple[str, str] | None:
     """Why Claude Code skips a rule, and the next step."""
     tool, bracket, rest = _partition(rule) if "\\" in rule else rule.partition("(")
-    if tool in _USUAL_TOOLS and len(rest) > 2 and _is_closed(rest):
-        return _bad_content(tool, rest[:-1])
     if not rule.strip():
         return "it names no tool", "Write Tool or Tool(content), such as Bash(npm test)."
     if (bracket and not _is_closed(rest)) or (")" in tool and ")" in _without_escapes(tool)):

@@ -138,8 +138,9 @@ def variable_layers(stack: Stack) -> list[Layer]:
     """A variable outranks its key in every file; an `env` entry in a file overrides the shell's variable."""
     layers = []
     from_files = stack.typed(("env",), dict)
-    for variable, (name, convert) in _VARIABLES.items():
-        text = from_files.get(variable, stack.env.variables.get(variable) if not stack.env.isolated else None)
+    shell = {} if stack.env.isolated else stack.env.variables
+    for variable in sorted(_VARIABLES.keys() & {*from_files, *shell}):
+        (name, convert), text = _VARIABLES[variable], from_files.get(variable, shell.get(variable))
         value = convert(text) if text and len(text) < 1000 else None
         if value is not None:
             holder = stack.winner(("env", variable))

@@ -20,12 +20,12 @@ class State:
     """No document is kept, so no excerpt of the file can reach any output."""
 
     def __init__(self, env: Env) -> None:
-        self.path = places.state_file(env)
+        self.path = "" if env.isolated else places.state_file(env)
         self.top: Table = {}
         self.project: Table = {}
         self.fault: Finding | None = None
         try:
-            raw = None if env.isolated else env.read(self.path, _LIMIT)
+            raw = env.read(self.path, _LIMIT) if self.path else None
             if raw:
                 self.top, self.project = _members(raw, places.project_root(env))
         except Problem as problem:
