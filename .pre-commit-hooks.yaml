@@ -24,4 +24,5 @@
       | (\.mcp|managed-mcp|managed-settings)\.json
       | managed-settings\.d/[^./][^/]*\.json
       | codexify\.config\.json
+      | \.codex-free/codex\.config\.json
     )$

@@ -42,7 +42,7 @@ _CREDENTIALS = (  # (a clue, a pattern whose second group is the secret)
 
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
-    if not re.search(_CLUES, name.lower()):
+    if not _has_clue(name.lower()):
         return False
     words = [word.lower() for word in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
     if not words or words[-1] in _POINTERS or words[0] == "no" or name == "PWD" or "public" in words:
@@ -72,15 +72,17 @@ def is_plain_word(name: str, value: str) -> bool:
 def suspects(words: list[str]) -> list[int]:
     """The positions in a list that may hold a secret, alone or after a flag. One test clears most lists whole."""
     joined = "\n".join(words)
-    has_clue = _has_clue(joined.lower())
-    if not has_clue and not _has_long_run(joined):
-        return []
-    return [
-        position
-        for position, word in enumerate(words)
-        if (has_clue and position and words[position - 1][:1] == "-")
-        or (masked(word) if has_clue else without_tokens(word)) != word
-    ]
+    if without_tokens(joined) != joined or joined.count("\n") >= len(words):
+        return list(range(len(words)))
+    lowered, positions = joined.lower(), dict[int, None]()
+    line = offset = 0
+    while clue := _has_clue(lowered, offset):
+        line += lowered.count("\n", offset, clue.start())
+        positions[line] = None
+        if words[line][:1] == "-" and line + 1 < len(words):
+            positions[line + 1] = None
+        offset = clue.end()
+    return list(positions)
 
 
 def _has_long_run(source: str) -> bool:
@@ -142,7 +144,8 @@ def _unless_token(found: re.Match[str]) -> str:
 def _is_random(run: str) -> bool:
     """Generated text keeps changing between digits and letter cases; names and versions do so far less often."""
     pieces = run.replace("_", "-").replace("+", "-").split("-")
-    if any(len(piece) >= _SHORTEST_TOKEN and len(re.findall(r"\d+", piece)) >= 3 for piece in pieces):
+    longest = max(pieces, key=len)
+    if len(longest) >= _SHORTEST_TOKEN and len(re.findall(r"\d+", longest)) >= 3:
         return True
     if len(pieces) > 1 + len(run) // 12 or run in (run.lower(), run.upper()):
         return False

@@ -90,10 +90,10 @@ def groups(files: list[tuple[str, str]]) -> Iterable[list[tuple[str, str]]]:
 
 def classify(env: Env, path: str) -> tuple[str, str] | None:
     """The kind and layer of a file, going by its path."""
-    folder, name = os.path.split(path)
+    folder, _, name = path.rpartition(os.sep)
     if not name.lower().endswith(".json"):
         return None
-    owner = os.path.basename(folder)
+    owner = folder.rpartition(os.sep)[2]
     if name in (".mcp.json", "managed-mcp.json"):
         return ("stray" if owner == ".claude" else "mcp"), "project" if name == ".mcp.json" else "managed"
     if name == MANAGED or (owner == DROP_INS and is_drop_in(name)):

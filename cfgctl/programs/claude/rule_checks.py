@@ -38,15 +38,18 @@ Placed = tuple[Layer, Key, str]
 Meaning = tuple[str, str | None]
 
 
-def rules(layer: Layer) -> Iterator[tuple[str, Key, str]]:
-    for name in rule_syntax.LISTS:
-        for position, rule in numbered(keys.typed(layer.data, ("permissions", name), list)):
-            if isinstance(rule, str):
-                yield name, ("permissions", name, position), rule
+def _placed(layers: list[Layer]) -> list[tuple[Layer, str, Key, str]]:
+    return [
+        (layer, name, ("permissions", name, position), rule)
+        for layer in layers
+        for name, rules in layer.data.get("permissions", {}).items()
+        if name in rule_syntax.LISTS
+        for position, rule in numbered(rules)
+    ]
 
 
 def check(stack: Stack, layers: list[Layer]) -> Iterator[Finding]:
-    listed = [(layer, *rule) for layer in layers for rule in rules(layer)]
+    listed = _placed(layers)
     stricter = _Stricter([(layer, name, key, rule) for layer, name, key, rule in listed if name != "allow"])
     for layer, name, key, rule in listed:
         is_usual = rule_syntax.is_usual(rule)

@@ -66,15 +66,16 @@ def target(env: Env, layer: str | None) -> tuple[str, str]:
 
 def classify(env: Env, path: str) -> tuple[str, str] | None:
     """The kind and layer of a file, going by its path."""
-    folder, name = os.path.split(path)
+    folder, _, name = path.rpartition(os.sep)
     if name in ("AGENTS.md", "AGENTS.override.md"):
         return "instructions", "project"
-    parts = folder.split(os.sep)
-    if name.lower() == "skill.md":
-        pairs = set(pairwise(parts))
+    lowered = path.lower()
+    if lowered.endswith(os.sep + "skill.md"):
+        pairs = set(pairwise(folder.split(os.sep)))
         return ("skills", "project") if pairs & {(".agents", "skills"), (".codex", "skills")} else None
-    if "codex" not in path.lower() and not path.startswith(home(env)):
+    if "codex" not in lowered and not (env.variables.get("CODEX_HOME") and path.startswith(home(env))):
         return None
+    parts = folder.split(os.sep)
     layer = _layer_of(env, folder)
     if layer and name == CONFIG:
         return "config", layer
