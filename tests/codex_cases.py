@@ -352,6 +352,21 @@ VALUES = {
             "features.guardianv3.max_instruction_tokens": _UNSET,
         },
     ),
+    "a pin on code_mode_only leaves code_mode on": (
+        case(user="features = {code_mode_only = true, code_mode = false}", limits="features.code_mode_only = false"),
+        {"features.code_mode": (True, "user")},
+    ),
+    "pins on both turn code_mode off": (
+        case(
+            user="features = {code_mode_only = true, code_mode = false}",
+            limits="features = {code_mode_only = false, code_mode = false}",
+        ),
+        {"features.code_mode": (False, "requirements")},
+    ),
+    "a fault in tui.whimsy leaves paths resolved": (
+        case(user='tui = {whimsy = 1, effects.starfield = true}; log_dir = "x"'),
+        {"log_dir": ("$ROOT/home/.codex/x", "user")},
+    ),
 }
 
 _READ = {"model": ("é", "user")}

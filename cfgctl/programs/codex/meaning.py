@@ -176,6 +176,10 @@ def imply_features(stack: Stack) -> None:
             if other.name != "default":
                 other.withdraw(feature, "shadowed", "the option in [features.guardianv3] decides")
         giver.put(feature, stack.value(option), written_as=giver.written(option))
+    imply_code_mode(stack)
+
+
+def imply_code_mode(stack: Stack) -> None:
     only = ("features", "code_mode_only")
     key: Key = ("features", "code_mode")
     layer = stack.winner(only)

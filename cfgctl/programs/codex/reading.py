@@ -106,6 +106,8 @@ def is_checked_later(layer: Layer, fault: Fault) -> bool:
     value = keys.dig(layer.document.data, fault.key) if layer.document else layer.get(fault.key)
     if fault.spec and "bits" in fault.spec.row:
         return type(value) is int and 0 <= value < 2 ** fault.spec.row["bits"]
+    if fault.key == ("tui", "whimsy"):
+        return True  # it gets a type only with its new name
     is_untrusted = fault.key == ("approval_policy",) and value == "untrusted"
     return is_untrusted or (fault.code == "removed-key" and len(fault.key) == 1)
 

@@ -104,6 +104,7 @@ class Requirements:
     def limit_values(self) -> None:
         if not self.data and not (self._managed and self._managed.document and self._managed.document.data):
             return
+        meaning.imply_code_mode(self.stack)  # Codex does this both before and after the pins
         for table in _PINS:
             self._pin_features(table)
         self._limit_choice(APPROVAL, "allowed_approval_policies", lambda value: [value])
@@ -151,11 +152,9 @@ class Requirements:
             if spec and bool in spec.types:
                 pins[spec.get("alias_of", name).removeprefix("features.")] = on, written
         for name, (on, written) in pins.items():
-            if name == "code_mode" and self.stack.value(("features", "code_mode_only")) is True:
-                if not on and pins.get("code_mode_only", (True,))[0]:
-                    self._fatal((table, written), "is false while features.code_mode_only, which needs it, is on")
-                elif on and pins.get("code_mode_only", (True,))[0]:
-                    continue
+            is_needed = name == "code_mode" and self.stack.value(("features", "code_mode_only")) is True
+            if is_needed and not on and pins.get("code_mode_only", (True,))[0]:
+                self._fatal((table, written), "is false while features.code_mode_only, which needs it, is on")
             self._force_feature(name, on, (table, written), "requirements.toml pins this feature")
 
     def _force_feature(self, name: str, on: bool, written_as: Key, why: str) -> None:
