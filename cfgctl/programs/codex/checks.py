@@ -96,9 +96,10 @@ def _settings(stack: Stack, layer: Layer) -> Iterator[Finding]:
     data = layer.document.data
     for hint, patterns in _LITERAL.items():
         yield from common.literal_variables(layer, patterns, hint)
-    for (_, name), server in keys.expand(("mcp_servers", "*"), data):
-        if "-c" not in (args := keys.typed(server, ("args",), list)) and "-lc" not in args and "mcp-remote" not in args:
-            yield from common.literal_variables(layer, (("mcp_servers", name, "args", "*"),), "Write the value out.")
+    for finding in common.literal_variables(layer, (("mcp_servers", "*", "args", "*"),), "Write the value out."):
+        # A shell, or this bridge, expands variables itself.
+        if not any(word in keys.dig(data, finding.origin.key[:3]) for word in ("-c", "-lc", "mcp-remote")):
+            yield finding
     for key, layers in _ONLY_FROM.items():
         if layer.name not in layers and keys.dig(data, key) is not MISSING:
             message = f"{keys.dotted(key)} has no effect in a {layer.name} file"
