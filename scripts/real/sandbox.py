@@ -15,7 +15,11 @@ TIMEOUT_SECONDS = 120
 # The process namespace ends whatever the program started when the program ends.
 _UNSHARE = ("unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc")
 # A bind mount, unlike an overlay, hides the host's managed settings and shows later edits to a running program.
-_ENTER = '/bin/mount --no-mtab --bind "$1" /etc && shift && exec /usr/bin/env -i "$@"'
+# /tmp is read-only but for the root: the programs' own sandboxes leave a /tmp/.git, which changes others' answers.
+_ENTER = (
+    '/bin/mount -n --bind "$1/etc" /etc && /bin/mount -n --bind "$1" "$1" && /bin/mount -n --rbind -o ro /tmp /tmp'
+    ' && cd "$PWD" && shift && exec /usr/bin/env -i "$@"'
+)
 
 
 class Sandbox:
@@ -96,5 +100,5 @@ class Sandbox:
             **self.env,
         }
         unshare = [*_UNSHARE, "--map-root-user"] if os.geteuid() else _UNSHARE
-        enter = ["/bin/sh", "-c", _ENTER, "sealed", str(self.root / "etc")]
+        enter = ["/bin/sh", "-c", _ENTER, "sealed", str(self.root)]
         return [*unshare, *enter, *(f"{name}={value}" for name, value in env.items()), program, *self.args, *args]
