@@ -13,6 +13,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from cfgctl.core.env import Env
+from cfgctl.formats.shell import Script
 from cfgctl.model import Refused
 from cfgctl.programs import claude, codexify
 from cfgctl.programs.claude import commands, rule_checks
@@ -123,3 +124,8 @@ def test_splitting(check_script):
 @pytest.mark.parametrize("start", ["", "timeout "])
 def test_long_repeats(check_script, start, piece):
     timed(check_script)((start + piece * 1000,))
+
+
+def test_no_character_after_a_brace_crashes_the_grammar():
+    for point in range(0x10000, 0x110000, 0x101):
+        assert Script(f"a {{{chr(point)} 'é'").commands[0].words[-1] == "é"
