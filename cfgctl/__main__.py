@@ -31,18 +31,22 @@ def run(argv: list[str]) -> int:
 def main() -> None:
     # A run is short and makes few cycles; collecting them and tidying up at exit would add a fifth to its time.
     gc.disable()
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed; this also keeps its number from going to a file that is written
+            setattr(sys, name, open(os.devnull, "r" if name == "stdin" else "w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # a script gets a file's own bytes, whatever the locale
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
-        sys.stderr.flush()
     except KeyboardInterrupt:
         status = 130
     except BrokenPipeError:
         status = 141
     except OSError as error:
-        os.write(2, f"cfgctl: {error.strerror or error}\n".encode())
+        from cfgctl.render import page
+
+        page.complain(f"cfgctl: {error.strerror or error}")
         status = 2
     os._exit(status)
 

@@ -98,6 +98,16 @@ def leaves(data: Any, at: Key = ()) -> Iterator[tuple[Key, Any]]:
         yield at, data
 
 
+def holds_arguments(key: Key) -> bool:
+    """Whether a list at this key is a command line, in which order and repeats matter."""
+    return bool(key) and str(key[-1]).lower().endswith(("args", "arguments", "argv", "command", "notify"))
+
+
+def without_positions(key: Key) -> Key:
+    """A key up to its first list position."""
+    return key[: next((index for index, part in enumerate(key) if type(part) is int), None)]
+
+
 def within(key: Key, prefix: Key) -> bool:
     return key[: len(prefix)] == prefix
 

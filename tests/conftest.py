@@ -47,6 +47,11 @@ class World:
             path.write_bytes(text if isinstance(text, bytes) else self.fill(text).encode())
         return self
 
+    def link(self, name, target):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).symlink_to(self.fill(target))
+        return self
+
     def read(self, name):
         return (self.root / name).read_bytes().decode().replace(str(self.root), "$ROOT")
 

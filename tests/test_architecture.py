@@ -18,9 +18,9 @@ SOURCES = sorted(PACKAGE.rglob("*.py"))
 BASE = {"model", "keys", "__version__"}
 MAY_IMPORT = {
     "formats": BASE | {"formats"},
-    "core": BASE | {"formats", "core"},
-    "programs": BASE | {"formats", "core", "programs"},
-    "render": BASE | {"formats", "core", "render"},
+    "core": BASE | {"formats", "core", "secrets", "migrate"},
+    "programs": BASE | {"formats", "core", "secrets", "migrate", "programs"},
+    "render": BASE | {"formats", "core", "secrets", "migrate", "render"},
 }
 
 
@@ -139,7 +139,7 @@ def test_a_fourth_program_is_one_folder(world, monkeypatch, request):
     assert world.explain("wheels")["value"] == ["a", "b"]
     assert world.run("set", "speed", "fast").status == 2
     assert [finding["code"] for finding in world.findings()] == ["removed-key"]
-    assert world.run("validate", ".", "--json").json == {"files": 1, "findings": []}
+    assert world.run("validate", ".", "--json").json == {"files": 1, "waived": 0, "excluded": 0, "findings": []}
     world.run("migrate", "--write", "--unsafe")
     assert world.read("home/toy.toml").startswith("speed = 3 # brisk\n")
     assert world.run("files").out.startswith("Toy")

@@ -19,6 +19,8 @@ EXAMPLES = {
 
 
 def lay_out(world, text):
+    for name, target in re.findall(r"`([^`]+)` links to `([^`]+)`", text):
+        world.link(f"repo/{name}", target)
     for name, content in re.findall(r"`([^`]+)` holds `([^`]+)`", text):
         place = "home" + name[1:] if name.startswith("~") else name[1:] if name.startswith("/") else f"repo/{name}"
         world.write({place: content.replace("⏎", "\n").replace("/path/to/repo", "$ROOT/repo") + "\n"})

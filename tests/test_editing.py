@@ -136,7 +136,8 @@ def test_positions_are_those_before_any_edit():
 
 
 def extracted(text, key):
-    return TomlEditor(text, TOML.parse(text)[0], {}).extract(keys.parse(key))
+    rest, texts = TomlEditor(text, TOML.parse(text)[0], {}).extract([keys.parse(key)])
+    return rest, texts.get(keys.parse(key), "")
 
 
 def test_a_table_is_split_off_with_its_comments():

@@ -19,7 +19,7 @@ def test_every_preset_is_clean_and_twice_is_once(world, program, preset):
     out = world.run(*argv).out
     assert "In force here" in out
     assert not re.search("danger|bypass|model", out)
-    assert world.run("validate", "--json").json == {"files": 1, "findings": []}
+    assert world.run("validate", "--json").json == {"files": 1, "waived": 0, "excluded": 0, "findings": []}
     assert "has all of this already" in world.run(*argv).out
 
 

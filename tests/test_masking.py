@@ -1,6 +1,6 @@
 import pytest
 
-from cfgctl.core import secret_text
+from cfgctl.secrets import mask, names
 from tests.conftest import CLAUDE, CODEX, CODEXIFY
 
 WEAK, STRONG = "hunter2pw", "Zq7vCanary41xKd93LmPw58Tn"
@@ -95,7 +95,7 @@ def test_the_state_file_is_never_quoted(world):
     "name", ["MAX_THINKING_TOKENS", "CLAUDE_CODE_API_KEY_HELPER_TTL_MS", "SSH_KEY_PATH", "KEYBOARD", "PWD"]
 )
 def test_harmless_names(name):
-    assert not secret_text.is_secret_name(name)
+    assert not names.says(name)
 
 
 @pytest.mark.parametrize(
@@ -119,4 +119,4 @@ def test_harmless_names(name):
     ],
 )
 def test_harmless_text_stays(text):
-    assert secret_text.masked(text) == text
+    assert mask.text(text) == text

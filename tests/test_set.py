@@ -12,7 +12,6 @@ REQUIREMENTS = "etc/codex/requirements.toml"
         (["model_context_window", "-5"], "model_context_window = -5\n"),
         (["hide_agent_reasoning", "true"], "hide_agent_reasoning = true\n"),
         (["notify", '["a", "b"]'], 'notify = ["a", "b"]\n'),
-        (["notify", "--add", "--", "-x"], 'notify = ["-x"]\n'),
         (["model", '"a"', "--from-json"], 'model = "a"\n'),
         (
             ["mcp_servers.a", '{command = "c", env = {N = "1"}}'],
@@ -40,7 +39,7 @@ def test_values_are_typed_by_the_catalog_and_twice_is_once(world, argv, written)
         (["approval_policy", "untrusted"], "trust_level"),
         (["mcp_servers.b", '{comand = "c"}'], "mcp_servers.b.command"),
         (["mcp_servers.a.url", "u"], "command"),
-        (["mcp_servers.a", "x"], "--force"),
+        (["mcp_servers.a", "x"], "must be a table"),
         (["model_provider", "nobody"], "defines"),
         (["model_provider", "ollama", "--layer", "project"], "project file may not"),
         (["sandbox_mode", "danger-full-access"], "requirements.toml allows only"),

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import inspect
+import io
 import json
+import re
 from collections.abc import Callable
+from contextlib import redirect_stderr
 from typing import Annotated, Any, Literal
 
 import typer
 
 from cfgctl import __version__, programs
 from cfgctl.cli.table import COMMANDS, Given, Parameter
+from cfgctl.render import page
+from cfgctl.secrets import looks, mask
 
 SUMMARY = "Explain, check, edit and migrate the configuration of coding agents."
 EXIT_STATUSES = {
@@ -23,15 +28,30 @@ EXIT_STATUSES = {
 def parse(argv: list[str]) -> Given | int:
     """What was asked, or the exit status if Typer has answered already."""
     parsed: list[Given] = []
+    complaint = io.StringIO()
     try:
-        _build(parsed.append)(argv, prog_name="cfgctl")
+        with redirect_stderr(complaint):
+            _build(parsed.append)(argv, prog_name="cfgctl")
     except SystemExit as done:
         if parsed:
             return parsed[0]
+        page.complain(*_without_values(complaint.getvalue(), argv).splitlines())
         if done.code and "--json" in argv:
             print(json.dumps({"error": "bad usage", "hint": "See cfgctl --help."}))
         return int(done.code or 0)
     return 0
+
+
+def _without_values(message: str, argv: list[str]) -> str:
+    """A word in the wrong place may be a secret that lost its key, as in `set env.TOKEN = hunter2`."""
+    message = re.sub(
+        r"(?s)(extra argument\S*) \(.*\)", r"\1. A value with spaces needs quotes, and takes no = sign.", message
+    )
+    words = {part for word in argv for part in (word, *word.split("=", 1))}
+    for word in sorted(words, key=len, reverse=True):
+        if not mask.is_readable("name", word) or looks.is_like_password(word.replace("=", "")):
+            message = message.replace(word, mask.MASK).replace(repr(word)[1:-1], mask.MASK)
+    return message
 
 
 def _build(deliver: Callable[[Given], None]) -> typer.Typer:

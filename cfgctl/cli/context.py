@@ -11,6 +11,7 @@ from cfgctl.core.env import Env
 from cfgctl.core.program import Program
 from cfgctl.model import Key, Refused
 from cfgctl.render.page import Page
+from cfgctl.secrets import mask
 
 
 class Context:
@@ -18,8 +19,10 @@ class Context:
         if given.directory and not os.path.isdir(given.directory):
             raise Refused(f"-C needs an existing folder: {given.directory}")
         args = [*_split(given.args), *(["--profile", given.profile] if given.profile else [])]
-        self.env = Env(given.directory or os.getcwd(), os.environ, args)
-        self.page = Page(self.env, given.show_secrets)
+        self.env = Env(given.directory or _working_folder(), os.environ, args)
+        launch = ["-C", given.directory] if given.directory else []
+        launch += [f"--args={given.args if given.show_secrets else mask.text(given.args)}"] if given.args else []
+        self.page = Page(self.env, given.show_secrets, launch + ["--profile", given.profile] * bool(given.profile))
         self.programs = programs.every()
         name = given.program or os.environ.get("CFGCTL_PROGRAM")
         self.is_chosen = bool(name)
@@ -52,6 +55,13 @@ class Context:
                 f"this could be about {' or '.join(program.title for program in meant)}", f"Say which, with {options}."
             )
         return meant[0]
+
+
+def _working_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        raise Refused("the working folder no longer exists", "Change to another, or name one with -C.") from None
 
 
 def _split(args: str | None) -> list[str]:

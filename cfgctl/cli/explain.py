@@ -6,6 +6,7 @@ from cfgctl import keys
 from cfgctl.cli.context import Context
 from cfgctl.cli.table import Given
 from cfgctl.core import answer
+from cfgctl.core.program import Program
 from cfgctl.core.stack import Stack
 from cfgctl.model import MISSING, Refused, Table
 
@@ -17,7 +18,8 @@ def run(given: Given) -> int:
     key = keys.parse(given.key) if given.key is not None else ()
     programs = context.meant(key)
     if given.call is not None and not context.is_chosen:
-        programs = [program for program in context.programs if getattr(program.part("commands"), "OTHER_TOOLS", False)]
+        able = [each for each in context.programs if _judges(each, given.call)] or context.programs
+        programs = [each for each in able if each.part("places").configured(context.env)] or able[-1:]
     page, documents, status = context.page, [], 0
     for program in programs:
         stack = program.load(context.env)
@@ -41,13 +43,18 @@ def run(given: Given) -> int:
     return status
 
 
+def _judges(program: Program, call: str) -> bool:
+    prefix = getattr(program.part("commands"), "TOOL_PREFIX", None)
+    return prefix is not None and call.strip().startswith(prefix)
+
+
 def _decision(given: Given, context: Context, stack: Stack) -> Table:
     from cfgctl.core.assets import Decision
     from cfgctl.render import decision as render
 
     commands, title = stack.program.part("commands"), stack.program.title
-    if not commands or (given.call is not None and not getattr(commands, "OTHER_TOOLS", False)):
-        raise Refused(f"{title} has no rules for that")
+    if not commands or (given.call is not None and not hasattr(commands, "decide_call")):
+        raise Refused(f"cfgctl cannot tell how {title} decides that")
     subject = given.shell_command if given.call is None else given.call
     if answer.obstacles(stack):
         decision = Decision(None, f"{title} does not start.")

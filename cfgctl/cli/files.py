@@ -16,14 +16,16 @@ def run(given: Given) -> int:
         for program in context.programs
         if given.kind in (None, "config", *getattr(program.part("files"), "KINDS", ()))
     ]
-    for program in choice.configured(able or context.programs, context.env):
+    in_use = choice.configured(context.programs, context.env)
+    for program in [each for each in in_use if each in able] or dict.fromkeys(in_use + able[:1]):
         stack = program.load(context.env)
         answer.refuse_if_unread(stack)
         listed = assets.listed(stack, given.kind)
         status |= not stack.loads
+        unchecked = [kind for kind in program.unchecked_kinds if given.kind in (None, kind)]
         if given.json:
-            documents.append(tree.document(page, stack, listed))
+            documents.append(tree.document(page, stack, listed) | {"unchecked": unchecked})
         else:
-            tree.show(page, stack, listed, given.kind)
+            tree.show(page, stack, listed, given.kind, unchecked)
     page.finish(documents if given.json else None)
     return status

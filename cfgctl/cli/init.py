@@ -30,7 +30,7 @@ def run(given: Given) -> int:
     programs = choice.configured(able, env)
     answers = Answers(given.preset or "", layer or "", given.trust, given.work_dir, port, given.token)
     if not given.yes:
-        if given.json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        if given.json or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
             hint = "Pass --yes, with any of --program, --preset cautious|balanced|ci and --layer user|project."
             raise Refused("there is no terminal to ask questions on", hint)
         from cfgctl.cli import prompts
@@ -44,14 +44,14 @@ def run(given: Given) -> int:
         page.finish(None)
         if given.dry_run or (any(start.changes for start in starts) and not prompts.confirm("Write this?")):
             return int(not given.dry_run)
-    with nullcontext() if given.dry_run else history.locked():
+    with nullcontext() if given.dry_run else history.locked(page.warn):
         if given.yes:
-            env.forget()
             starts = _plan(programs, env, answers)
             edit.preview(page, starts)
         changes = [change for start in starts for change in start.changes]
         if not given.dry_run:
-            history.commit(changes, "init")
+            history.commit(changes, "init", page.warn)
+            page.is_receipt = True
     stacks = [start.program.load(plan.preview(env, changes)) for start in starts]
     edit.started(page, starts, stacks, given.dry_run, given.json)
     return not all(stack.loads for stack in stacks)

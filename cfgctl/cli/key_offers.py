@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from cfgctl import keys
 from cfgctl.cli.context import Context
-from cfgctl.core import mask
 from cfgctl.core.catalog import Spec
 from cfgctl.core.env import Env
 from cfgctl.core.program import Program
 from cfgctl.model import Key, Refused
+from cfgctl.secrets import mask
 
 Offers = dict[str, str]  # a word, and its help
 
@@ -19,13 +19,10 @@ def next_level(context: Context, typed: str, to_set: bool) -> Offers:
     """The members of the table typed so far. One that is a table itself ends in a dot."""
     table, start = _last_table(typed)
     lead, begun = typed[:start], typed[start:]
-    first = table[0] if table else begun
 
     def members(programs: Iterable[Program]) -> Offers:
         offers: Offers = {}
         for program in programs:
-            if keys.is_bare(first) and not program.catalog.mentions(first):
-                continue
             parent = program.catalog.spec().find(table)
             own = _own_names(program, context.env, table) if parent and _has_named_members(parent) else []
             for name in (*parent.names, *own) if parent else ():

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from cfgctl import keys
 from cfgctl.cli.context import Context
 from cfgctl.cli.table import Given
-from cfgctl.core import values
+from cfgctl.core import choice, values
 from cfgctl.core.history import History
 from cfgctl.core.plan import Change
 from cfgctl.core.program import Program
@@ -33,19 +33,22 @@ def write_one(given: Given, make: Callable[[Setting], Change], removes: bool) ->
     context, key = Context(given), keys.parse(given.key)
     program, layer, path = _target(given, context, key)
     history = History(context.env)
-    with nullcontext() if given.dry_run else history.locked():
-        context.env.forget()  # whatever was read before the lock may be stale
+    is_first = not given.file and not program.part("places").configured(context.env)
+    with nullcontext() if given.dry_run else history.locked(context.page.warn):
         setting = Setting(program, context.env, layer, path, key, given.force)
         change = make(setting)
         if not given.dry_run:
-            history.commit([change], f"{given.command} {keys.dotted(key)}")
-    edit.outcome(context.page, setting, change, removes, given.dry_run, given.json)
+            history.commit([change], f"{given.command} {keys.dotted(key)}", context.page.warn)
+            context.page.is_receipt = True
+    edit.outcome(context.page, setting, change, removes, given.dry_run, given.json, is_first)
     return 0
 
 
 def _target(given: Given, context: Context, key: Key) -> tuple[Program, str, str]:
     if not given.file:
         program = context.one(key, given.layer)
+        if not context.is_chosen:
+            choice.refuse_if_meant_for_another(program, context.programs, context.env, key)
         layer, path = program.target(context.env, given.layer)
         return program, layer, path
     path = context.env.absolute(given.file)

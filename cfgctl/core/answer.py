@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from cfgctl.core.findings import Finding, Origin
+from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
 from cfgctl.model import MISSING, Key, Refused
 
@@ -22,9 +23,20 @@ def refuse_if_unread(stack: Stack) -> None:
             raise Refused(f"{finding.origin.file}: {finding.message}")
 
 
+def holding(stack: Stack, key: Key) -> Stack:
+    """A key of a file with keys of its own, such as a file of limits, is answered from that file as it is written."""
+    side = stack.program.side_root(key) if stack.spec is stack.program.catalog.spec() else None
+    if not side:
+        return stack
+    own = Stack(stack.program, stack.env)
+    own.spec, own.findings, own.facts = side[1], stack.findings, stack.facts
+    own.layers = [Layer(layer.name, layer.document) for layer in stack.named(side[0])]
+    return own
+
+
 class Answer:
     def __init__(self, stack: Stack, key: Key) -> None:
-        self.stack = stack
+        self.stack = stack = holding(stack, key)
         self.key = key
         self.spec = stack.spec.find(key)
         self.is_known = stack.spec.knows(key)

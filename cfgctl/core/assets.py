@@ -73,6 +73,7 @@ class Decision:
         self.decision = decision
         self.reason = reason
         self.matches = matches or []
+        self.idle: list[Match] = []  # rules that would match, each with a note on why it is not in force
         self.findings: list[Finding] = []
 
 

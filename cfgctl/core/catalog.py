@@ -29,8 +29,9 @@ _MARKS = frozenset(("path", "scopes", "value_scopes", "alias_of", "value_aliases
 class Catalog:
     """A folder of JSON files: a section for each kind of file, help texts, and old forms."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, has_javascript_numbers: bool = False) -> None:
         self.folder = folder
+        self.has_javascript_numbers = has_javascript_numbers
         self._files: dict[str, Any] = {}
         self._specs: dict[tuple[str, str], Spec] = {}
 
@@ -50,12 +51,6 @@ class Catalog:
         if (section, pattern) not in self._specs:
             self._specs[section, pattern] = Spec(self, section, pattern, self.file(section).get(pattern, {}))
         return self._specs[section, pattern]
-
-    def mentions(self, name: str) -> bool:
-        """Whether a top-level name may be listed; cheaper than parsing the catalog to find that it is not."""
-        return "config" in self._files or json.dumps(keys.quote(name))[:-1] in self._text("config") + self._text(
-            "legacy"
-        )
 
     @property
     def release(self) -> str:

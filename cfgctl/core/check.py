@@ -7,14 +7,13 @@ import re
 from collections.abc import Iterator
 
 from cfgctl import keys
-from cfgctl.core import legacy, mask, suggest
-from cfgctl.core.env import Env, ancestors
+from cfgctl.core import legacy, suggest
+from cfgctl.core.env import Env
 from cfgctl.core.findings import Finding, Origin
 from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
-from cfgctl.model import MISSING, Key
-
-_FIXES = {"safe": "cfgctl migrate", "unsafe": "cfgctl migrate --unsafe", "code": "cfgctl migrate"}
+from cfgctl.model import Key
+from cfgctl.secrets import exposure, mask
 
 
 def findings(stack: Stack, secrets_under: Key = ()) -> list[Finding]:
@@ -22,7 +21,9 @@ def findings(stack: Stack, secrets_under: Key = ()) -> list[Finding]:
     for layer in stack.layers:
         if layer.report:
             found += _in_layer(stack, layer)
-            found += exposed_secrets(stack.env, layer, secrets_under) if layer.document else ()
+        if layer.document and layer.name != "env" and layer.state != "disabled":
+            spec = layer.report.spec if layer.report else stack.spec
+            found += exposure.findings(stack.env, layer.name, layer.document, spec, secrets_under)
     checks = stack.program.part("checks")
     return found + list(checks.check(stack) if checks else ())
 
@@ -33,15 +34,15 @@ def advised(stack: Stack) -> list[Finding]:
     for finding in stack.findings:
         origin = finding.origin
         layer = next((layer for layer in stack.layers if layer.report and layer.document is origin.document), None)
-        if finding.code == "syntax" and "migrate" not in (finding.hint or "") and _is_repairable(origin):
-            finding.hint = migration_hint(finding.hint or "", "unsafe").strip()
+        if finding.code == "syntax" and _is_repairable(origin):
+            finding.fix = "unsafe"
         if finding.hint or not origin.key or not layer or not layer.report:
             continue
         if layer not in old_forms:
             old_forms[layer] = {form.key: form for form in legacy.in_layer(stack.program.catalog, layer)}
         value = keys.dig(origin.document.data if origin.document else layer.data, origin.key)
         if form := old_forms[layer].get(origin.key):
-            finding.hint = migration_hint(form.why, form.tier)
+            finding.hint, finding.fix = form.why, None if form.tier == "manual" else form.tier
         elif meant := suggest.for_key(stack.program, origin.key, value, layer.report.spec):
             finding.hint = meant.hint
     return list(stack.findings)
@@ -51,10 +52,6 @@ def _is_repairable(origin: Origin) -> bool:
     from cfgctl.formats import repairs
 
     return bool(origin.document and repairs.repair(origin.document.dialect.syntax, origin.document.text)[1])
-
-
-def migration_hint(why: str, tier: str) -> str:
-    return f"{why} Fixable with {_FIXES[tier]}." if tier in _FIXES else why
 
 
 def _in_layer(stack: Stack, layer: Layer) -> Iterator[Finding]:
@@ -78,9 +75,7 @@ def _in_layer(stack: Stack, layer: Layer) -> Iterator[Finding]:
                 does = f"is refused by {program.title} wherever it takes effect"
             what = f" = {mask.shown(form.key, None, form.value)}" if "when" in form.row else ""
             origin = Origin(layer.name, document, form.key)
-            yield Finding(
-                "warning", code, origin, f"{keys.dotted(form.key)}{what} {does}", migration_hint(form.why, form.tier)
-            )
+            yield Finding("warning", code, origin, f"{keys.dotted(form.key)}{what} {does}", form.why, fix=form.tier)
     for key in layer.report.unknown:
         if key not in told and key[:2] not in told and key[-1] != "$schema":
             yield unknown_key(stack, layer, key)
@@ -95,6 +90,9 @@ def _in_layer(stack: Stack, layer: Layer) -> Iterator[Finding]:
 def unknown_key(stack: Stack, layer: Layer, key: Key) -> Finding:
     assert layer.report and layer.document
     program, written = stack.program, layer.written(key)
+    if layer.report.spec is stack.spec and (side := program.side_root(key)):
+        message = f"{keys.dotted(written)} is a key of the {side[0]} file, and does nothing in this one"
+        return Finding("warning", "misplaced-key", layer.origin(key), message, "Move it there, or remove it.")
     meant = suggest.for_key(program, key, keys.dig(layer.document.data, written), layer.report.spec)
     message = (
         f"{keys.dotted(written)} is not a key of {program.title} {program.catalog.release}, and does nothing there"
@@ -111,31 +109,6 @@ def _repeated(layer: Layer, told: set[Key]) -> Iterator[Finding]:
             message = f"{keys.dotted(last.key)} is a duplicate key, and the later one replaces this one whole"
             severity = "error" if layer.document.text[earlier.value] in "[{" else "warning"
             yield Finding(severity, "duplicate-key", origin, message, "Merge the two.", related=layer.origin(last.key))
-
-
-def exposed_secrets(env: Env, layer: Layer, under: Key = ()) -> Iterator[Finding]:
-    assert layer.document and layer.report
-    is_shared = layer.name == "project"
-    is_personal = layer.name in ("user", "profile", "local") and not env.isolated
-    held = keys.dig(layer.document.data, under)
-    if held is MISSING or not (is_shared or (is_personal and _others_can_read(env, layer.document.path))):
-        return
-    for key, _ in mask.secrets(under, layer.report.spec.find(under), held):
-        origin = Origin(layer.name, layer.document, key)
-        if not is_shared:
-            message = f"{keys.dotted(key)} looks like a secret, in a file that other users can read"
-            yield Finding("warning", "exposed-secret", origin, message, "Make the file private with chmod 600.")
-            return
-        message = f"{keys.dotted(key)} looks like a secret, in a file that is shared with the repository"
-        yield Finding("warning", "exposed-secret", origin, message, "Keep it in a variable or a personal file.")
-
-
-def _others_can_read(env: Env, path: str) -> bool:
-    status = env.status(path)
-    if not status or os.name == "nt":
-        return False
-    folders = [found.st_mode for found in map(env.status, ancestors(os.path.dirname(env.real(path)))) if found]
-    return any(status.st_mode & read and all(mode & (read >> 2 | 1) for mode in folders) for read in (0o040, 0o004))
 
 
 def literal_variables(layer: Layer, patterns: tuple[Key, ...], hint: str) -> Iterator[Finding]:

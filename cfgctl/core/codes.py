@@ -5,6 +5,7 @@ CODES = {
     "duplicate-key": "A JSON object has the same name twice.",
     "unreadable-file": "The program cannot read the file.",
     "over-limit": "The file is past one of cfgctl's own limits, and was not checked.",
+    "unchecked-file": "A folder or link could not be read, or leads outside the repository, and was not checked.",
     "wrong-type": "A value has the wrong type.",
     "bad-value": "A value is outside its allowed words, range or format.",
     "missing-key": "A table lacks a member that it needs.",

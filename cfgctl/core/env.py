@@ -6,13 +6,16 @@ import errno
 import os
 import stat
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 from cfgctl.core.document import Document
 from cfgctl.formats.dialect import Dialect
 from cfgctl.model import Problem
 
+_T = TypeVar("_T")
+
+NO_HOME = os.path.abspath("/no home folder")
 MIB = 1024 * 1024
 LARGEST_FILE = 16 * MIB
 _READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", "O_NOCTTY", "O_BINARY"))
@@ -21,23 +24,34 @@ _READ_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NONBLOCK", 
 class Env:
     def __init__(self, cwd: str, variables: Mapping[str, str], args: Sequence[str] = ()) -> None:
         self.cwd = os.path.realpath(cwd)
-        self.variables = variables
+        self.variables = dict(variables)  # os.environ raises on a name that it cannot encode
         self.args = list(args)
         self.platform: str = sys.platform
-        self.home = os.path.abspath(
-            variables.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
-        )
+        home = variables.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
+        self.home = NO_HOME if home in ("~", os.sep) and variables.get("HOME") != home else os.path.abspath(home)
         self.overlay: Mapping[str, bytes] = {}  # contents that stand in for files, to try a write before making it
         self.trust_all = False  # answer as if every project were trusted
         self.isolated = False  # look only at the files named, so that any machine gives the same answer
         self.only_checking = False  # values will not be asked for, so defaults may be left out
+        self.unread: dict[str, str] | None = None  # if wanted: each folder or link that gave nothing, and why
         self._documents: dict[tuple[str, Dialect, bytes | None], Document] = {}
+        self._computed: dict[object, Any] = {}
 
     def but(self, **changes: Any) -> Env:
         """A variant that shares the files already read."""
         variant = Env.__new__(Env)
         variant.__dict__ = {**self.__dict__, **changes}
         return variant
+
+    def alone(self) -> Env:
+        """For given files, as if trusted, and with nothing from this machine's variables or flags."""
+        return self if self.isolated else self.but(isolated=True, trust_all=True, args=[], variables={})
+
+    def once(self, name: object, compute: Callable[[], _T]) -> _T:
+        if name not in self._computed:
+            self._computed[name] = compute()
+        result: _T = self._computed[name]
+        return result
 
     def system(self, path: str) -> str:
         root = self.variables.get("CFGCTL_SYSTEM_ROOT")
@@ -50,16 +64,27 @@ class Env:
         return self.home + path[1:] if path == "~" or path.startswith(("~/", "~" + os.sep)) else path
 
     def real(self, path: str) -> str:
-        return path if "\0" in path else os.path.realpath(path)
+        try:
+            return os.path.realpath(path)
+        except ValueError:  # no file's name holds NUL or half a surrogate pair
+            return path
 
     def exists(self, path: str) -> bool:
-        return path in self.overlay or os.path.exists(path)
+        return path in self.overlay or os.path.exists(path) or self._missing(path)
 
     def is_file(self, path: str) -> bool:
         return path in self.overlay or os.path.isfile(path)
 
     def is_folder(self, path: str) -> bool:
-        return os.path.isdir(path) or any(name.startswith(path + os.sep) for name in self.overlay)
+        is_planned = (name.startswith(path + os.sep) for name in self.overlay)
+        return os.path.isdir(path) or any(is_planned) or self._missing(path)
+
+    def _missing(self, path: str) -> bool:
+        """Always false. Notes a link that leads nowhere, at the path or at its folder."""
+        for step in (path, os.path.dirname(path)) if self.unread is not None else ():
+            if self.unread is not None and os.path.islink(step) and not os.path.exists(step):
+                self.unread[step] = f"it is a link to {os.readlink(step)}, which does not exist"
+        return False
 
     def names(self, folder: str) -> list[str]:
         planned = {os.path.basename(path) for path in self.overlay if os.path.dirname(path) == folder}
@@ -68,9 +93,18 @@ class Env:
     def entries(self, folder: str) -> list[os.DirEntry[str]]:
         try:
             with os.scandir(folder) as found:
-                return sorted(found, key=lambda entry: entry.name)
-        except (OSError, ValueError):
+                entries = sorted(found, key=lambda entry: entry.name)
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            self._missing(folder)
             return []
+        except OSError as error:
+            if self.unread is not None:
+                self.unread[folder] = f"the folder cannot be read: {str(error.strerror).lower()}"
+            return []
+        for entry in entries if self.unread is not None else ():
+            if entry.is_symlink():
+                self._missing(entry.path)
+        return entries
 
     def status(self, path: str) -> os.stat_result | None:
         try:
@@ -91,6 +125,7 @@ class Env:
             finally:
                 os.close(descriptor)
         except (FileNotFoundError, NotADirectoryError, ValueError):
+            self._missing(path)
             return None
         except OSError as error:
             cause = "it is a loop of symbolic links" if error.errno == errno.ELOOP else str(error.strerror).lower()
@@ -130,6 +165,7 @@ class Env:
 
     def forget(self) -> None:
         self._documents.clear()
+        self._computed.clear()
 
     def _planned(self, path: str) -> bytes | None:
         return self.overlay.get(path, self.overlay.get(self.real(path))) if self.overlay else None

@@ -50,7 +50,7 @@ class Origin:
 class Finding:
     """`fatal` means that the program does not start; `cost` says what it does about the fault."""
 
-    __slots__ = ("code", "cost", "fatal", "hint", "message", "origin", "program", "related", "severity")
+    __slots__ = ("code", "cost", "fatal", "fix", "hint", "message", "origin", "program", "related", "severity")
 
     def __init__(
         self,
@@ -62,6 +62,7 @@ class Finding:
         *,
         cost: str | None = None,
         related: Origin | None = None,
+        fix: str | None = None,
     ) -> None:
         self.fatal = severity == "fatal"
         self.severity = "error" if self.fatal else severity
@@ -71,6 +72,7 @@ class Finding:
         self.hint = hint
         self.cost = cost
         self.related = related
+        self.fix = None if fix == "manual" else fix  # the tier of migrate that proposes a fix
         self.program = ""
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from cfgctl.core.env import Env, ancestors
 from cfgctl.model import Problem
@@ -37,15 +38,40 @@ def main_checkout(env: Env, checkout: str) -> str | None:
     return os.path.dirname(shared) if env.real(env.absolute(common, private)) == env.real(shared) else None
 
 
+def worktrees(env: Env, checkout: str) -> list[str]:
+    """The linked worktrees of a checkout."""
+    folder = os.path.join(checkout, ".git", "worktrees")
+    pointers = (env.text(os.path.join(folder, name, "gitdir")).strip() for name in env.names(folder))
+    return [os.path.dirname(env.absolute(pointer, folder + "/-")) for pointer in pointers if pointer]
+
+
 def tracks(env: Env, path: str) -> bool:
-    """Whether git's index lists a file. The rare version 4 index shortens names, and can give a false no."""
+    """Whether git's index lists a file."""
     checkout = root(env, os.path.dirname(path))
     if not checkout:
         return False
-    name = os.fsencode(os.path.relpath(path, checkout).replace(os.sep, "/"))
+    name, folder = os.fsencode(os.path.relpath(path, checkout).replace(os.sep, "/")), git_folder(env, checkout)
+    parts = [part for part in env.names(folder) if part == "index" or part.startswith("sharedindex.")]
     try:
-        index = env.read(os.path.join(git_folder(env, checkout), "index"), limit=2**30) or b""
+        return any(_lists(env.read(os.path.join(folder, part), limit=2**30) or b"", name) for part in parts)
     except Problem:
         return False
-    # An entry's name follows its length.
-    return bytes([len(name) & 0xFF]) + name + b"\0" in index
+
+
+def _lists(index: bytes, name: bytes) -> bool:
+    if index[4:8] != b"\0\0\0\4":
+        # An entry's name follows its length, or two more bytes of flags.
+        return bool(re.search(re.escape(bytes([len(name) & 0xFF])) + b"(?:[ @`]\0)?" + re.escape(name) + b"\0", index))
+    # Version 4 gives each name as a number of bytes to drop from the name before it, and what to add.
+    for fixed in (62, 74):  # the size of an entry before its name, with SHA-1 and with SHA-256
+        at, current = 12, b""
+        for _ in range(int.from_bytes(index[8:12])):
+            is_extended = index[at + fixed - 2 : at + fixed - 1] >= b"@" and index[at + fixed - 2] & 0x40
+            entry = re.compile(b"([\x80-\xff]?)([\0-\x7f])([^\0]*)\0").match(index, at + fixed + 2 * bool(is_extended))
+            if not entry:
+                break
+            dropped = (entry[1][0] - 127 << 7 if entry[1] else 0) + entry[2][0]
+            at, current = entry.end(), current[: len(current) - dropped] + entry[3]
+            if current == name:
+                return True
+    return False

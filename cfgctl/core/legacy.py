@@ -31,6 +31,11 @@ class OldForm:
         self.tier: str = row["tier"]
 
     @property
+    def only_restates_default(self) -> bool:
+        """Whether it works, and is migrated by deleting it."""
+        return self.state == "works" and "new" not in self.row and "value" not in self.row
+
+    @property
     def successor(self) -> Key | None:
         if "new" not in self.row:
             return None

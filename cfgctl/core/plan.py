@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
+import stat
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from cfgctl import keys
+from cfgctl.core import links
 from cfgctl.core.document import Document
-from cfgctl.core.env import Env
+from cfgctl.core.env import NO_HOME, Env, inside
 from cfgctl.formats import editor
 from cfgctl.formats.edits import Edit, Remarks
 from cfgctl.model import Refused
@@ -43,9 +48,23 @@ def edited(
     if text == old:
         return Change(document.path, document.raw, document.raw, layer)
     change = rewritten(document, text, layer)
-    if not document.repeats_names:
+    if document.repeats_names:
+        _keep_repeats(document, Document(document.path, document.dialect, change.after), edits)
+    else:
         change.document = Document(document.path, document.dialect, change.after, data=data)
     return change
+
+
+def _keep_repeats(old: Document, new: Document, edits: Sequence[Edit]) -> None:
+    """Removing a block would bring an earlier one of its name into force, so the editor removes both. Refuse that."""
+    left = Counter(last.key for _, last in new.outline.repeated())
+    for earlier, last in old.outline.repeated():
+        left[last.key] -= 1
+        is_meant = any(keys.within(last.key, edit.key) or edit.was == last.key for edit in edits)
+        if left[last.key] < 0 and not is_meant and int not in map(type, last.key):
+            place = f"{old.path}:{old.position(earlier.start)[0]}"
+            message = f"{place}: {keys.dotted(last.key)} is written twice, and this edit would delete the earlier one"
+            raise Refused(message, "Merge the duplicates first. Nothing was changed.")
 
 
 def rewritten(document: Document, text: str, layer: str) -> Change:
@@ -69,7 +88,26 @@ def preview(env: Env, changes: Iterable[Change]) -> Env:
     return env.but(overlay=overlay)
 
 
-def is_read_only(env: Env, path: str) -> bool:
-    """By its mode too, since root may write anything."""
-    status = env.status(path)
-    return bool(status and (not status.st_mode & 0o222 or not os.access(path, os.W_OK)))
+def require_writable(env: Env, change: Change) -> None:
+    require_proper_target(env, change.path, change.layer)
+    status = env.status(change.path)
+    # By its mode too, since root may write anything.
+    if status and (not status.st_mode & 0o222 or not os.access(change.path, os.W_OK)):
+        raise Refused(f"{change.path} is read-only", "Nothing was changed.")
+
+
+def require_proper_target(env: Env, path: str, layer: str) -> None:
+    """Only a regular file is replaced, and a project's link is followed only inside its repository."""
+    target, folder = env.real(path), os.path.dirname(path)
+    if "\0" in path or re.search("[\ud800-\udc7f\udd00-\udfff]", path):
+        raise Refused(f"no file can be called {path}", "Nothing was changed.")
+    if inside(path, NO_HOME):
+        raise Refused("there is no home folder", "Set HOME. Nothing was changed.")
+    status = env.status(target)
+    if status and not stat.S_ISREG(status.st_mode):
+        what = path if target == path else f"{path} leads to {target}, which"
+        raise Refused(f"{what} is not a regular file", "Nothing was changed.")
+    project = os.path.dirname(folder) if os.path.basename(folder).startswith(".") else folder
+    if layer in links.PROJECT_LAYERS and links.target_outside(env, path, project):
+        hint = "If you mean to change that file, name it with --file and --layer user. Nothing was changed."
+        raise Refused(f"{path} leads outside the repository, to {target}", hint)

@@ -19,9 +19,9 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from cfgctl.core.catalog import Catalog
+from cfgctl.core.catalog import Catalog, Spec
 from cfgctl.formats.dialect import Dialect
-from cfgctl.model import Refused
+from cfgctl.model import Key, Refused
 
 if TYPE_CHECKING:
     from cfgctl.core.env import Env
@@ -39,6 +39,7 @@ class Program:
         unseen: str,
         restart: str,
         rank: int = 100,
+        unchecked_kinds: tuple[str, ...] = (),
     ) -> None:
         self.package = package
         self.name = package.rpartition(".")[2]
@@ -47,9 +48,10 @@ class Program:
         self.layers = layers  # those that cfgctl can write, the default one first
         self.unseen = unseen  # what cannot be seen from files
         self.restart = restart  # when an edit takes effect
+        self.unchecked_kinds = unchecked_kinds  # kinds of file that it has, and cfgctl does not read
         self.rank = rank  # the lowest is listed first, and is the one meant when nothing else decides
         self.folder = os.path.dirname(sys.modules[package].__file__ or "")
-        self.catalog = Catalog(os.path.join(self.folder, "catalog"))
+        self.catalog = Catalog(os.path.join(self.folder, "catalog"), has_javascript_numbers=dialect.forgiving)
         self.table = "a table" if dialect.syntax == "toml" else "an object"
         self._parts: dict[str, Any] = {}
 
@@ -66,6 +68,13 @@ class Program:
         target: tuple[str, str] = self.part("places").target(env, layer)
         return target
 
+    def would_read_in(self, env: Env, folder: str) -> tuple[str, ...]:
+        """Those of the program's sample names that would be files of its own in this folder."""
+        places = self.part("places")
+        return tuple(
+            name for name in getattr(places, "SAMPLES", ()) if places.classify(env, os.path.join(folder, name))
+        )
+
     def check_layer(self, layer: str | None) -> None:
         if layer and layer not in self.layers:
             raise Refused(f"{self.title} has no {layer} file", f"Its layers are {', '.join(self.layers)}.")
@@ -75,10 +84,17 @@ class Program:
         find = getattr(self.part("checks"), "other_launches", None)
         return list(find(stack)) if find else []
 
+    def side_root(self, key: Key) -> tuple[str, Spec] | None:
+        """The layer whose file has keys of its own, and their root, if this key is one of those and no setting."""
+        for layer in self.layers if key and not self.catalog.spec().knows(key) else ():
+            root = self.catalog.spec(section=layer) if self.catalog.file(layer) else None
+            if root and root.knows(key):
+                return layer, root
+        return None
+
     def load_files(self, env: Env, files: list[tuple[str, str]]) -> Stack:
         """Only these (layer, path) files, as if trusted."""
-        alone = env if env.isolated else env.but(isolated=True, trust_all=True, args=[])
-        stack: Stack = self.part("layers").load_files(alone, files)
+        stack: Stack = self.part("layers").load_files(env.alone(), files)
         return stack
 
     def load(self, env: Env) -> Stack:

@@ -8,9 +8,9 @@ from cfgctl import keys
 from cfgctl.core import plan
 from cfgctl.core.env import Env
 from cfgctl.core.program import Program
-from cfgctl.core.proposals import is_vacant
 from cfgctl.formats import edits
 from cfgctl.formats.edits import Edit
+from cfgctl.migrate.proposals import is_vacant
 from cfgctl.model import MISSING, Key
 
 PRESETS = {
@@ -51,8 +51,11 @@ class Starter:
         self.heading = heading
         self.holds_secret = False
         self.asked_for: set[Key] = set()  # the user named these values, so they replace the file's own
+        self.only_if_missing: set[Key] = {("$schema",)}  # any value of the file's own is as good
+        self.not_applied: dict[Key, Any] = {}  # where the file has a value of its own
 
     def change(self, program: Program, env: Env) -> plan.Change:
+        plan.require_proper_target(env, self.path, self.layer)
         document = env.document(self.path, program.dialect)
         wanted: list[Edit] = []
         for key, value in self.values.items():
@@ -61,6 +64,8 @@ class Starter:
                 wanted.append(Edit(key, held + [item for item in value if item not in held]))
             elif key in self.asked_for or (held is MISSING and is_vacant(document.data, key)):
                 wanted.append(Edit(key, value))
+            elif key not in self.only_if_missing and not keys.same(held, value):
+                self.not_applied[key] = value
         remarks: edits.Remarks = {key: ([f"# {text}"], "") for key, text in self.comments.items()}
         change = plan.edited(document, wanted, self.layer, self.heading, remarks)
         change.tighten = self.holds_secret
@@ -75,5 +80,6 @@ class Start:
         wanted = list(program.part("quickstart").starters(env, answers))
         starters = [each for each in wanted if isinstance(each, Starter)]
         self.keys = list(starters[0].values)
+        self.starters = starters
         changes = [each.change(program, env) if isinstance(each, Starter) else each for each in wanted]
         self.changes = [change for change in changes if change.after != change.before]

@@ -7,12 +7,12 @@ from collections import Counter
 from typing import Any
 
 from cfgctl import keys
-from cfgctl.core import plan
+from cfgctl.core import legacy, plan
 from cfgctl.core.catalog import pattern_key
 from cfgctl.core.env import Env
 from cfgctl.core.findings import Finding
 from cfgctl.core.program import Program
-from cfgctl.core.shapes import Report
+from cfgctl.core.shapes import Report, counted
 from cfgctl.core.stack import Entry, Stack
 from cfgctl.formats.edits import Edit
 from cfgctl.model import MISSING, Key, Refused
@@ -27,6 +27,7 @@ class Setting:
         self.layer = layer
         self.key = key
         self.force = force
+        plan.require_proper_target(env, path, layer)
         self.document = env.document(path, program.dialect)
         self.root = program.catalog.spec(section=layer if program.catalog.file(layer) else "config")
         self.spec = self.root.find(key)
@@ -35,21 +36,25 @@ class Setting:
     def put(self, value: Any) -> plan.Change:
         if isinstance(self.held, dict) and isinstance(value, bool) and self.spec and "switch" in self.spec.row:
             return self._change([Edit((*self.key, self.spec.row["switch"]), value)])
+        self._judge(self.key, value)
         if isinstance(self.held, dict) and self.held and not isinstance(value, dict) and not self.force:
             raise Refused(
                 f"{keys.dotted(self.key)} is a table, which this value would replace", "Pass --force to do that."
             )
-        self._judge(self.key, value)
         return self._change([*self._keep_switch(), Edit(self.key, value)])
 
     def add(self, item: Any) -> plan.Change:
         self._judge((*self.key, 0), item)
         items = self._items()
-        return self._change([Edit(self.key, items if any(keys.same(item, held) for held in items) else [*items, item])])
+        is_there = not keys.holds_arguments(self.key) and any(keys.same(item, held) for held in items)
+        return self._change([Edit(self.key, items if is_there else [*items, item])])
 
     def remove(self, item: Any) -> plan.Change:
         items = self._items()
         found = [position for position, held in enumerate(items) if keys.same(item, held)]
+        if len(found) > 1 and keys.holds_arguments(self.key):
+            message = f"{keys.dotted(self.key)} holds that argument {len(found)} times"
+            raise Refused(message, f"Set the whole list, to say which of them goes. {_UNCHANGED}")
         if isinstance(self.held, list):
             return self._change([Edit((*self.key, position)) for position in found], removes=True)
         self._require_known()
@@ -81,8 +86,10 @@ class Setting:
         key = key or self.key
         if self.force or self.root.knows(key):
             return
-        from cfgctl.core import legacy, suggest
+        from cfgctl.core import suggest
 
+        if side := self.program.side_root(key):
+            raise Refused(f"{keys.dotted(key)} is a key of the {side[0]} file only", f"Pass --layer {side[0]}.")
         old, meant = legacy.of_key(self.program.catalog, key), suggest.for_key(self.program, key, root=self.root)
         hint = old.why if old else meant.hint if meant else "Pass --force if a newer release added it."
         raise Refused(f"{keys.dotted(key)} is not a key of {self.program.title} {self.program.catalog.release}", hint)
@@ -105,23 +112,23 @@ class Setting:
             self._require_known(unknown)
 
     def _why_retired(self, key: Key, value: Any) -> str | None:
-        from cfgctl.core import legacy
-
         return next((form.why for form in legacy.in_data(self.program.catalog, keys.nest(key, value))), None)
+
+    def _is_ours(self, path: str | None) -> bool:
+        return path is not None and self.env.real(path) == self.env.real(self.document.path)
 
     def _load(self, env: Env) -> Stack:
         stack = self.program.load(env)
-        real = env.real(self.document.path)
-        if not any(layer.path and env.real(layer.path) == real for layer in stack.layers):
+        if not any(self._is_ours(layer.path) for layer in stack.layers):
             self.applies_here = False
             stack = self.program.load_files(env, [(self.layer, self.document.path)])
         return stack
 
     def _change(self, edits: list[Edit], removes: bool = False) -> plan.Change:
         change = plan.edited(self.document, edits, self.layer)
-        self.applies_here = True
+        self.applies_here, self._removes = True, removes
         after = plan.preview(self.env, [change])
-        self.after = self._load(after)
+        self.after, self._edited = self._load(after), after.document(self.document.path, self.program.dialect)
         if not self.force and change.after != change.before:
             # An untrusted project's file is judged as it will be once trusted.
             trusted = self._load(after.but(trust_all=True)) if self.layer == "project" else self.after
@@ -148,7 +155,7 @@ class Setting:
 
     def _refuse_if_ignored(self, after: Stack) -> None:
         for layer in after.layers:
-            for gone in layer.withdrawn if layer.path == self.document.path else ():
+            for gone in layer.withdrawn if self._is_ours(layer.path) else ():
                 is_ours = keys.within(gone.origin.key, self.key) or keys.within(self.key, gone.origin.key)
                 if gone.code in ("ignored-key", "forbidden-value") and is_ours:
                     message = f"{keys.dotted(gone.origin.key)} would have no effect: {gone.reason}"
@@ -160,15 +167,59 @@ class Setting:
         for length, spec in enumerate(self.root.trail(self.key), 1):
             if "alias_of" in spec.row and "[" not in spec.row["alias_of"]:
                 return pattern_key(spec.row["alias_of"]) + self.key[length:]
-        return self.key
+        form = self._old_form()
+        return form.successor if form and form.successor and form.tier == "safe" and "divide" in form.row else self.key
+
+    def _old_form(self) -> legacy.OldForm | None:
+        layers = (layer for layer in self.after.layers if self._is_ours(layer.path))
+        forms = (form for layer in layers for form in legacy.in_layer(self.program.catalog, layer))
+        return next((form for form in forms if keys.within(self.key, form.key)), None)
 
     def entries(self) -> list[Entry]:
-        """What the edited file now says at the key."""
+        """What became of the key as it is written in the edited file, under whichever name the program knows it."""
         return [
             entry
-            for entry in self.after.entries(self.obeyed_key, defaults=False)
-            if entry.origin.file == self.document.path
+            for key in dict.fromkeys((self.key, self.obeyed_key))
+            for entry in self.after.entries(key, defaults=False)
+            if self._is_ours(entry.origin.file)
+            and (keys.within(entry.origin.key, self.key) or keys.within(self.key, entry.origin.key))
         ]
+
+    def why_idle(self) -> str | None:
+        """Why a value that no other layer outranks still does nothing."""
+        form, hooks = self._old_form(), self.program.part("migrations")
+        if not self.root.knows(self.key):
+            return f"{self.program.title} {self.program.catalog.release} does not know this key"
+        if form and form.state != "works":
+            return f"the key does nothing. {form.why.removesuffix('.')}"
+        if form and form.successor and form.tier == "safe" and self.obeyed_key == self.key and hooks:
+            values = dict(keys.leaves(self.after.value((), {})))
+            hooks.normalise(self.after, values)
+            meant = keys.leaves(form.row.get("value", form.value), form.successor)
+            if not all(keys.same(values.get(key), value) for key, value in meant):
+                return f"{keys.dotted(form.successor)} decides instead"
+        return None
+
+    def deleted(self) -> list[str]:
+        """What leaves the file without the user having named it."""
+        old, new = self.document.data, self._edited.data
+        gone = [key for key, _ in keys.leaves(old) if keys.within(key, self.key) or keys.within(self.key, key)]
+        gone = [key for key in gone if keys.dig(new, key) is MISSING and key != self.key]
+        names = [keys.dotted(key) for key in gone]
+        for length in range(1, len(self.key) + 1):
+            was, now = keys.dig(old, self.key[:length]), keys.dig(new, self.key[:length])
+            if isinstance(was, list) and now is not MISSING and not self._removes:
+                kept = set(map(repr, keys.typed(now, (), list)))
+                lost = sum(repr(item) not in kept for item in was)
+                names += [f"{counted(lost, 'item')} of {keys.dotted(self.key[:length])}"] * bool(lost)
+            elif length < len(self.key) and isinstance(now, dict) and isinstance(was, str | int | float):
+                names += [] if was in now.values() else [f"the old value of {keys.dotted(self.key[:length])}"]
+        if self.document.repeats_names:
+            before, after = (
+                [last.key for _, last in each.outline.repeated()] for each in (self.document, self._edited)
+            )
+            names += [f"an earlier duplicate of {keys.dotted(key)}" for key in Counter(before) - Counter(after)]
+        return names
 
     def hidden(self) -> list[Entry]:
         """What lower files have in a list or table that this one has just come to replace whole."""
@@ -176,7 +227,7 @@ class Setting:
             is_new = keys.dig(self.document.data, self.key[:length]) is MISSING
             if is_new and (list in spec.types or spec.get("merge") == "replace"):
                 entries = self.after.entries(self.key[:length], defaults=False)
-                if any(entry.state == "effective" and entry.origin.file == self.document.path for entry in entries):
+                if any(entry.state == "effective" and self._is_ours(entry.origin.file) for entry in entries):
                     return [entry for entry in entries if entry.state == "shadowed" and entry.value]
         return []
 
@@ -187,7 +238,7 @@ class Setting:
         return [
             finding
             for finding in check.findings(self.after, secrets_under=self.key)
-            if finding.origin.file == self.document.path
+            if self._is_ours(finding.origin.file)
             and keys.within(finding.origin.key, self.key)
             and finding.code != "untrusted-project"
         ]

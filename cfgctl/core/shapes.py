@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -49,6 +50,9 @@ class Report:
             elif kind in _JSON_TYPES or str not in spec.types or "enum" in spec.row:  # a date passes as a string
                 self._fault("wrong-type", key, spec, f"must be {expected(spec, self._table)}, not {self._kind(value)}")
             return
+        if (kind is int or kind is float) and spec.types and (largest := _exceeded(spec, value)):
+            self._fault("wrong-type", key, spec, f"must be {expected(spec, self._table)}, and at most {largest}")
+            return
         if spec.limited:
             for code, text in _broken_limits(key, spec, list(value) if kind is list else value, self._table):
                 self._fault(code, key, spec, text)
@@ -84,6 +88,15 @@ class Report:
         return "a list" if isinstance(value, list) else {**_SCALARS, dict: self._table}.get(type(value), "a date")
 
 
+def _exceeded(spec: Spec, number: float) -> str | None:
+    """JavaScript counts exactly only up to 2^53, and reads a far larger number as infinity."""
+    if not spec.catalog.has_javascript_numbers:
+        return None
+    if float in spec.types:
+        return "1.7e308" if abs(number) > sys.float_info.max else None
+    return str(2**53 - 1) if abs(number) >= 2**53 else None
+
+
 def _broken_limits(key: Key, spec: Spec, value: Any, table: str) -> Iterator[tuple[str, str]]:
     row, kind = spec.row, type(value)
     if row.get("fatal"):
@@ -102,7 +115,7 @@ def _broken_limits(key: Key, spec: Spec, value: Any, table: str) -> Iterator[tup
         if row.get("one_member") and len(value) != 1:
             yield "conflict", f"must hold exactly one of {', '.join(spec.names)}"
     elif not _in_limits(row, value):
-        from cfgctl.core.mask import shown
+        from cfgctl.secrets.mask import shown
 
         found = f"one of {len(value)}" if kind is list else shown(key, spec, value)
         yield "bad-value", f"must be {expected(spec, table)}, not {found}"

@@ -63,6 +63,12 @@ class Stack:
     def loads(self) -> bool:
         return not any(finding.fatal for finding in self.findings)
 
+    @property
+    def waits_for_trust(self) -> bool:
+        """Whether trusting the project would bring more settings into force."""
+        is_skipped = any(layer.state == "disabled" for layer in self.named("project"))
+        return is_skipped or any(gone.code == "untrusted-project" for layer in self.layers for gone in layer.withdrawn)
+
     def named(self, *names: str) -> list[Layer]:
         return [layer for layer in self.layers if layer.name in names]
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 
 from cfgctl import keys
-from cfgctl.core import assets, check, discover, parallel
-from cfgctl.core.env import Env
-from cfgctl.core.findings import Finding
+from cfgctl.core import assets, check, discover, git, parallel
+from cfgctl.core.env import NO_HOME, Env, inside
+from cfgctl.core.findings import Finding, Origin
 from cfgctl.core.program import Program
 
 _SEVERITIES = ("error", "warning", "note")
@@ -18,8 +18,10 @@ Done = tuple[str, list[Finding]]
 
 
 class Result:
-    def __init__(self) -> None:
+    def __init__(self, env: Env) -> None:
         self.files: set[str] = set()
+        self.waived = self.excluded = 0
+        self._real = cache(env.real)
         self._findings: dict[object, Finding] = {}
 
     def add(self, program: str, findings: Iterable[Finding]) -> list[Finding]:
@@ -28,10 +30,26 @@ class Result:
         for finding in findings:
             finding.program = program
             origin = finding.origin
-            identity = origin.file, origin.position, origin.key, finding.code, finding.message
+            identity = (
+                origin.file and self._real(origin.file),
+                origin.position,
+                origin.key,
+                finding.code,
+                finding.message,
+            )
             if self._findings.setdefault(identity, finding) is finding:
                 new.append(finding)
         return new
+
+    def add_unchecked(self, causes: dict[str, str]) -> None:
+        told = {finding.origin.file for finding in self._findings.values()}
+        for path, why in causes.items():
+            finding = Finding("warning", "unchecked-file", Origin("project", file=path), f"this was not checked: {why}")
+            self.add("", [] if path in told else [finding])
+
+    def waive(self, waivers: list[str]) -> None:
+        kept = {identity: found for identity, found in self._findings.items() if not _is_waived(found, waivers)}
+        self._findings, self.waived = kept, len(self._findings) - len(kept)
 
     @property
     def findings(self) -> list[Finding]:
@@ -47,7 +65,8 @@ class Result:
 
 def here(env: Env, programs: list[Program], chosen: bool) -> Result:
     """Everything that applies in this folder. A project is also checked as it would be once trusted."""
-    result = Result()
+    result, unread = Result(env), dict[str, str]()
+    env = env.but(unread=unread)
     for program in programs:
         places = program.part("places")
         stack = program.load(env)
@@ -67,22 +86,30 @@ def here(env: Env, programs: list[Program], chosen: bool) -> Result:
             for finding in result.add(program.name, found):
                 finding.cost = finding.cost and f"{finding.cost} {condition}".strip()
                 finding.severity = max(finding.severity, severity, key=_SEVERITIES.index)
+    result.add_unchecked({path: why for path, why in unread.items() if discover.could_matter(env, programs, path)})
     return result
+
+
+def for_paths(env: Env, paths: list[str]) -> Env:
+    """A home folder that is checked as a repository is judged as any other clone of it would be."""
+    is_whole_home = any(inside(env.real(env.home), env.real(env.absolute(path))) for path in paths)
+    return env.alone().but(home=NO_HOME) if is_whole_home and git.root(env, env.home) else env.alone()
 
 
 def of_files(env: Env, found: discover.Found, progress: Callable[[Iterable[Done], int], Iterable[Done]]) -> Result:
     """Only these files, as if trusted."""
-    env = env.but(isolated=True, trust_all=True, only_checking=True, args=[])
-    result, jobs = Result(), list[Job]()
-    for program, kinds in found.items():
+    env = env.but(only_checking=True)
+    result, jobs = Result(env), list[Job]()
+    result.files, result.excluded = found.distinct, found.excluded
+    for program, kinds in found.files.items():
         for kind, files in kinds.items():
-            result.files.update(path for _, path in files)
             jobs += [
                 (program, kind, group)
                 for group in (discover.groups(program, files) if kind == "config" else _by_owner(files))
             ]
     for name, findings in progress(parallel.results(partial(_check, env), jobs), len(jobs)):
         result.add(name, findings)
+    result.add_unchecked(found.unchecked)
     return result
 
 
@@ -106,7 +133,7 @@ def _check(env: Env, job: Job) -> Done:
     return program.name, findings
 
 
-def is_waived(finding: Finding, waivers: list[str]) -> bool:
+def _is_waived(finding: Finding, waivers: list[str]) -> bool:
     """A waiver is CODE, or CODE:KEY for that key and all below it."""
     for waiver in waivers:
         code, _, key = waiver.partition(":")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from cfgctl.core.catalog import Spec
@@ -26,12 +27,20 @@ def typed(text: str, spec: Spec | None) -> Any:
     types = spec.types if spec else frozenset()
     if types == {str}:
         return text
+    problems = []
     for dialect, wrapped in ((_JSON, f'{{"value": {text}}}'), (_TOML, f"value = {text}")):
         try:
             data = dialect.parse(wrapped)[0]
-        except Problem:
+        except Problem as problem:
+            problems.append(problem)
             continue
         value = data["value"] if len(data) == 1 else MISSING
         if type(value) in (types or (bool, int, float, list, dict)) and type(value) is not str:
             return value
+        if isinstance(value, list | dict):
+            return value
+    if text.lstrip().startswith(("{", "[")) and len(problems) == 2:
+        is_toml = re.match(r"""\s*[\[{\s]*(?:'|[\w."-]+\s*=)""", text)
+        cause = problems[bool(is_toml)]
+        raise Refused(f"the value is not valid {'TOML' if is_toml else 'JSON'}: {cause.message}", cause.hint)
     return text

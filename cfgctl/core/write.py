@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 
 from cfgctl.core.env import Env, ancestors
-from cfgctl.core.plan import Change, is_read_only
+from cfgctl.core.plan import Change
 from cfgctl.model import Problem, Refused
+
+_ACL = "system.posix_acl_access"
 
 
 @contextmanager
@@ -37,21 +40,19 @@ def locked(folder: str) -> Iterator[None]:
         os.close(descriptor)
 
 
-def replace_all(env: Env, changes: list[Change], when_staged: Callable[[list[str]], None] = lambda _: None) -> None:
-    """Stage every file, then swap them in, in order. `when_staged` gets the folders that had to be made."""
+def replace_all(env: Env, changes: list[Change]) -> list[str]:
+    """Stage every file, then swap them in, in order. Returns what the user should know about the new files."""
     staged: dict[Change, str] = {}
-    made: list[str] = []
+    remarks: list[str] = []
     change = changes[0]
     try:
         for change in changes:
-            if is_read_only(env, change.path):
-                raise Refused(f"{change.path} is read-only", "Nothing was changed.")
             if change.after is not None:
                 target = env.real(change.path)
-                made += _make_folders(os.path.dirname(target))
-                staged[change] = _staging_name(env, target)
-                _stage(staged[change], change.after, env.status(target), change)
-        when_staged(made)
+                os.makedirs(os.path.dirname(target), exist_ok=True)
+                remove_leftovers(target)
+                staged[change] = f"{_staging_prefix(target)}{os.getpid()}"
+                remarks += _stage(staged[change], target, env.status(target), change)
         _confirm_unchanged(env, changes)
         for change in changes:
             if change.after is None:
@@ -59,14 +60,19 @@ def replace_all(env: Env, changes: list[Change], when_staged: Callable[[list[str
             else:
                 os.replace(staged[change], env.real(change.path))
                 del staged[change]
-        made = []
     except OSError as error:
         raise Refused(f"cannot write {change.path}: {error.strerror}") from None
     finally:
         for path in staged.values():
             with suppress(OSError):
                 os.remove(path)
-        remove_if_empty(made)
+    return remarks
+
+
+def missing_folders(env: Env, changes: list[Change]) -> list[str]:
+    """Those that a write will make, the outer ones first."""
+    folders = (step for change in changes for step in ancestors(os.path.dirname(env.real(change.path))))
+    return sorted({folder for folder in folders if not os.path.exists(folder)})
 
 
 def remove_if_empty(folders: list[str]) -> None:
@@ -75,31 +81,53 @@ def remove_if_empty(folders: list[str]) -> None:
             os.rmdir(folder)
 
 
-def _make_folders(folder: str) -> list[str]:
-    missing = [step for step in ancestors(folder) if not os.path.exists(step)]
-    os.makedirs(folder, exist_ok=True)
-    return missing[::-1]
+def remove_leftovers(target: str) -> None:
+    """The staging files of a write that was killed."""
+    for path in glob.glob(glob.escape(_staging_prefix(target)) + "*"):
+        with suppress(OSError):
+            os.remove(path)
 
 
-def _staging_name(env: Env, target: str) -> str:
-    folder, prefix = os.path.dirname(target), f".{os.path.basename(target)}.cfgctl-"
-    for name in env.names(folder):
-        if name.startswith(prefix):
-            os.remove(os.path.join(folder, name))  # left by a write that was killed
-    return os.path.join(folder, f"{prefix}{os.getpid()}")
+def _staging_prefix(target: str) -> str:
+    return os.path.join(os.path.dirname(target), f".{os.path.basename(target)}.cfgctl-")
 
 
-def _stage(path: str, content: bytes, like: os.stat_result | None, change: Change) -> None:
+def _stage(path: str, target: str, like: os.stat_result | None, change: Change) -> list[str]:
     mode = 0o600 if change.private or like else 0o666
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-        file.write(content)
+        file.write(change.after or b"")
         file.flush()
-        if like:
-            own = os.fstat(file.fileno())
-            if (own.st_uid, own.st_gid) != (like.st_uid, like.st_gid):
-                os.chown(path, like.st_uid, like.st_gid)
-            os.chmod(path, 0o600 if change.tighten else stat.S_IMODE(like.st_mode))
+        remarks = list(_copy_access(path, target, like, change.tighten)) if like else []
         os.fsync(file.fileno())
+    return remarks
+
+
+def _copy_access(path: str, target: str, like: os.stat_result, tighten: bool) -> Iterator[str]:
+    """Owner, group, mode, ACL and other extended attributes. Yields what cannot be kept."""
+    own, mode = os.stat(path), 0o600 if tighten else stat.S_IMODE(like.st_mode)
+    attributes = [name for name in _attributes(target) if not (tighten and name == _ACL)]
+    try:
+        if (own.st_uid, own.st_gid) != (like.st_uid, like.st_gid):
+            os.chown(path, like.st_uid, like.st_gid)
+    except PermissionError:
+        if own.st_uid != like.st_uid or _ACL in attributes:
+            raise Refused(f"{target} cannot be replaced and keep its owner and group", "Nothing was changed.") from None
+        mode &= ~0o070 | (mode & 0o007) << 3
+        yield f"{target} now belongs to your own group, as you are not in its old one; that group gains no access"
+    if _ACL in _attributes(path):
+        os.removexattr(path, _ACL)  # inherited from the folder
+    for name in attributes:
+        with suppress(OSError) if name != _ACL else nullcontext():
+            os.setxattr(path, name, os.getxattr(target, name))
+    os.chmod(path, mode)
+    if like.st_nlink > 1:
+        yield f"{target} had other hard links, which keep the old content"
+
+
+def _attributes(path: str) -> list[str]:
+    with suppress(OSError, AttributeError):  # the file system has none, or Python cannot reach them here
+        return os.listxattr(path)
+    return []
 
 
 def current(env: Env, path: str) -> bytes | None:

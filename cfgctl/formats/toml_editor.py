@@ -305,8 +305,8 @@ class TomlEditor(Editor):
             owner = self.line_owner(key) if self.indent(start) is None else None
             self.write_above(owner.start if owner else start, comments)
 
-    def lift_comments(self, key: Key) -> tuple[str, Remarks]:
-        """Take out the comments of the pairs that make a table: the text without them, and them by member."""
+    def lift_comments(self, key: Key) -> Remarks:
+        """Splice out the comments of the pairs that make a table, and return them by member."""
         lifted: Remarks = {}
         for _, pair in self._under.get(key, ([], []))[1]:
             start, line, rest = self._above(pair), self.line_start(pair.start), self.rest_of_line(pair.end)
@@ -314,15 +314,23 @@ class TomlEditor(Editor):
             lifted[pair.key[len(key) :]] = self.comments(self.text[start:line]), beside
             self.splice(start, line)
             self.splice(pair.end, pair.end + len(beside))
-        return self.result(), lifted
+        return lifted
 
-    def extract(self, key: Key) -> tuple[str, str]:
-        """Split a table off with its comments: the text without it, and the table as a document of its own."""
-        sections, dotted = self._under[key]
-        if dotted or not sections or not isinstance(keys.dig(self.data, key), dict):
-            return self.text, ""
-        following = dict(pairwise(self._headers))
+    def extract(self, tables: list[Key]) -> tuple[str, dict[Key, str]]:
+        """Split off the tables that have headers, with their comments: the rest, and each as a document."""
         lines: list[Span] = []
+        following = dict(pairwise(self._headers))
+        texts = {
+            key: self._as_document(key, following, lines)
+            for key in tables
+            if self._under[key].sections and not self._under[key].pairs and isinstance(keys.dig(self.data, key), dict)
+        }
+        self.remove_lines(lines, keep_comments=False)
+        return self.result(), texts
+
+    def _as_document(self, key: Key, following: dict[Section, Section], lines: list[Span]) -> str:
+        """Adds the lines that it takes to `lines`."""
+        sections = self._under[key].sections
         parts: list[str] = []
         for section in sorted(sections, key=lambda section: section.key != key):
             start, end = self._above(section), self._ends(section)[1]
@@ -335,8 +343,7 @@ class TomlEditor(Editor):
             else:
                 part = self.text[start : section.start] + spelling.header(section.key[len(key) :]) + body
             parts += [part.rstrip()] if part.strip() else []
-        self.remove_lines(lines, keep_comments=False)
-        return self.result(), (self.newline * 2).join(parts) + self.newline
+        return (self.newline * 2).join(parts) + self.newline
 
 
 EDITOR = TomlEditor

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cfgctl.core.assets import Decision
+from cfgctl.core.assets import Decision, Match
 from cfgctl.core.stack import Stack
 from cfgctl.model import Table
 from cfgctl.render import findings, machine
@@ -18,8 +18,8 @@ _COLOURS = {
 }
 
 
-def document(page: Page, stack: Stack, decision: Decision) -> Table:
-    rules = [
+def _rules(page: Page, matches: list[Match]) -> list[Table]:
+    return [
         {
             "rule": page.text(match.rule),
             "decision": match.decision,
@@ -28,12 +28,16 @@ def document(page: Page, stack: Stack, decision: Decision) -> Table:
             "note": match.note and page.text(match.note),
             **machine.origin(match.origin),
         }
-        for match in decision.matches
+        for match in matches
     ]
+
+
+def document(page: Page, stack: Stack, decision: Decision) -> Table:
     result: Table = machine.status(page, stack) | {
         "decision": decision.decision,
         "reason": page.text(decision.reason),
-        "rules": rules,
+        "rules": _rules(page, decision.matches),
+        "idle_rules": _rules(page, decision.idle),
     }
     result["findings"] += [machine.finding(page, finding, stack.program.name) for finding in decision.findings]
     return result
@@ -51,8 +55,9 @@ def show(page: Page, stack: Stack, subject: str, decision: Decision) -> None:
     )
     page.say(page.text(decision.reason))
     page.gap()
-    for match in sorted(decision.matches, key=lambda match: not match.decides):
-        state = f"  {page.symbol('✔ ' if match.decides else '· ')}{'decides' if match.decides else 'lost':<9}"
+    for match in (*sorted(decision.matches, key=lambda match: not match.decides), *decision.idle):
+        word = "decides" if match.decides else "not in force" if match in decision.idle else "lost"
+        state = f"  {page.symbol('✔ ' if match.decides else '· ')}{word:<{14 if decision.idle else 9}}"
         page.line(
             (state, "bold" if match.decides else "dim"),
             (f"{match.decision:<11}", _COLOURS.get(match.decision, "")),

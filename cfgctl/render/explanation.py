@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shlex
 from collections.abc import Sequence
 
 from cfgctl import keys
@@ -50,6 +49,8 @@ def other_key(program: Program, key: Key) -> tuple[Key | None, str | None]:
     """For an old or mistyped key: its successor, if it has one, and a sentence for the user."""
     from cfgctl.core import legacy
 
+    if side := program.side_root(key):
+        return None, f"This is a key of the {side[0]} file, which an administrator sets."
     if old := legacy.of_key(program.catalog, key):
         return old.successor and old.successor + key[len(old.key) :], f"{keys.dotted(old.key)} is an old key. {old.why}"
     if program.catalog.spec().knows(key):
@@ -135,7 +136,7 @@ def _items(entry: Entry, is_joined: bool) -> list[Entry]:
 def _evidence(page: Page, stack: Stack, key: Key, entries: list[Entry]) -> None:
     by_key: dict[Key, list[Entry]] = {}
     for entry in entries:
-        list_key = entry.key[: next((index for index, part in enumerate(entry.key) if type(part) is int), None)]
+        list_key = keys.without_positions(entry.key)
         is_joined = stack.merging(stack.spec.find(list_key), entry.layer, entry.layer) == "append"
         # Arguments are masked in the light of their neighbours, so mask before splitting.
         masked = page.masked(stack, entry.key, entry.value)
@@ -180,20 +181,24 @@ def _how_to_change(page: Page, answer: Answer, name_program: bool) -> None:
     if origin and origin.source:
         page.say(f"The value comes from {origin.source}: change it there.", "dim")
         return
+    if origin and origin.file and origin.layer not in (*stack.program.layers, "cli"):
+        page.say(
+            f"The value is inherited from {page.place(origin)}: change it there, or set it here to override it.", "dim"
+        )
+        return
     if origin and origin.layer in ("requirements", "managed"):
         page.say("An administrator's policy decides this; a personal file cannot change it.", "dim")
         return
-    words = ["cfgctl", "set", shlex.quote(keys.dotted(answer.key))]
-    if spec and spec.types == {dict}:
-        words[-1] = shlex.quote(keys.dotted(answer.key) + ".KEY")
-    words.append("--add ITEM" if spec and spec.types == {list} else "VALUE")
-    if origin and origin.file and origin.layer in stack.program.layers[1:]:
-        is_usual = origin.layer != "profile" and stack.program.target(stack.env, origin.layer)[1] == origin.file
-        words.append(f"--layer {origin.layer}" if is_usual else f"--file {shlex.quote(origin.file)}")
-    if name_program:
-        words.append(f"--program {stack.program.name}")
+    words = ["set", keys.dotted(answer.key) + ".KEY" * bool(spec and spec.types == {dict})]
+    words += ["--add", "ITEM"] if spec and spec.types == {list} else ["VALUE"]
+    if origin and origin.file and stack.program.target(page.env, None)[1] != origin.file:
+        is_usual = (
+            origin.layer in stack.program.layers and stack.program.target(page.env, origin.layer)[1] == origin.file
+        )
+        words += ["--layer", origin.layer] if is_usual else ["--file", origin.file]
+    words += ["--program", stack.program.name] * name_program
     page.say("To change it:", "dim")
-    page.line(("  " + " ".join(words), "bold"))
+    page.line((f"  {page.command(*words)}", "bold"))
 
 
 def _overview(page: Page, stack: Stack) -> None:
@@ -221,13 +226,13 @@ def _values(page: Page, stack: Stack) -> None:
         if entry.state == "effective" and not keys.same(entry.value, defaults.value(entry.key)):
             tables.setdefault(entry.key[0], []).append(entry)
     if not tables:
-        page.say("Every value is the default.")
+        page.say("No file that is in force sets a value other than the default.")
         return
     page.say("Values that differ from the default", "bold")
     settings(page, stack, [entry for entries in tables.values() for entry in entries[:_MOST_PER_TABLE]])
     for table, entries in tables.items():
         if len(entries) > _MOST_PER_TABLE:
-            command = f"cfgctl explain {shlex.quote(keys.quote(table))}"
+            command = page.command("explain", keys.quote(table), "--program", stack.program.name)
             page.say(f"and {len(entries) - _MOST_PER_TABLE} more under {keys.quote(table)}: {command}", "dim", 2)
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from cfgctl import keys
-from cfgctl.core import mask
 from cfgctl.core.findings import Finding
 from cfgctl.core.program import Program
 from cfgctl.core.stack import Stack
 from cfgctl.model import Key
 from cfgctl.render.page import Page
+from cfgctl.secrets import mask
+from cfgctl.secrets.lines import MaskedLines
 
 COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
 _WIDEST_EXCERPT = 160
@@ -22,7 +23,7 @@ def message(page: Page, finding: Finding, short_paths: bool = True) -> str:
     return mask.text(text + (f"; {finding.cost}" if finding.cost else ""))
 
 
-def show(page: Page, finding: Finding, program: Program) -> None:
+def show(page: Page, finding: Finding, program: Program | None) -> None:
     origin = finding.origin
     column = f":{origin.position[1]}" if origin.file and origin.position else ""
     page.line(
@@ -32,10 +33,10 @@ def show(page: Page, finding: Finding, program: Program) -> None:
         (f" [{finding.code}]", "dim"),
     )
     page.say(message(page, finding), indent=2)
-    if line := _excerpt(page, finding, program):
+    if line := program and _excerpt(page, finding, program):
         page.line((f"  {origin.line:>4} {page.symbol('│', '|')} ", "dim"), (line, ""))
-    if finding.hint:
-        page.say(mask.text(finding.hint), "green", indent=2)
+    if hint := page.hint(finding):
+        page.say(hint, "green", indent=2)
     page.gap()
 
 
@@ -43,11 +44,11 @@ def _excerpt(page: Page, finding: Finding, program: Program) -> str:
     document, position = finding.origin.document, finding.origin.position
     if not document or not position or not (finding.origin.key or document.problem):
         return ""
-    lines = document.text.split("\n") if page.show_secrets else mask.lines(document, program.catalog.spec())
-    line = lines[position[0] - 1] if position[0] <= len(lines) else ""
-    if len(line) > 100 * _WIDEST_EXCERPT:
-        return ""
-    line = page.text(line.removeprefix("\ufeff").rstrip())
+    if page.show_secrets:
+        line = "".join(document.text.split("\n")[position[0] - 1 : position[0]]).removeprefix("\ufeff").rstrip()
+    else:
+        lines = page.env.once((MaskedLines, document), lambda: MaskedLines(document, [program.catalog.spec()]))
+        line = lines.line(position[0] - 1, with_comment=False).rstrip()
     room = max(min(page.width - 15, _WIDEST_EXCERPT), 20)
     start = max(min(position[1] - 10, len(line) - room), 0)
     return "..." * bool(line[:start].strip()) + line[start : start + room].strip() + "..." * (len(line) > start + room)
@@ -69,5 +70,5 @@ def alarms(page: Page, stack: Stack, key: Key = ()) -> None:
     for finding in serious[:5]:
         show(page, finding, stack.program)
     if len(serious) > 5:
-        page.say(f"There are {len(serious) - 5} more: run cfgctl validate.", "dim")
+        page.say(f"There are {len(serious) - 5} more: run {page.command('validate')}", "dim")
         page.gap()

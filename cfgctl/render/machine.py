@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from cfgctl import keys
-from cfgctl.core import mask
 from cfgctl.core.answer import Answer
 from cfgctl.core.findings import Finding, Origin
 from cfgctl.core.layers import numbered
 from cfgctl.core.stack import Entry, Stack
 from cfgctl.model import MISSING, Table
 from cfgctl.render.page import Page
+from cfgctl.secrets import mask
 
 
 def origin(at: Origin) -> Table:
@@ -23,13 +23,13 @@ def finding(page: Page, found: Finding, program: str) -> Table:
     return {
         "severity": found.severity,
         "code": found.code,
-        "program": program,
+        "program": program or None,
         "file": found.origin.file,
         "line": line,
         "column": column,
         "key": mask.text(keys.dotted(found.origin.key)) or None,
         "message": message(page, found, short_paths=False),
-        "hint": found.hint and mask.text(found.hint),
+        "hint": page.hint(found),
         "related": found.related and origin(found.related),
     }
 

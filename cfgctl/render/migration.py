@@ -6,13 +6,14 @@ import json
 from typing import Any
 
 from cfgctl import keys
-from cfgctl.core import mask
-from cfgctl.core.migrate import Outcome
-from cfgctl.core.proposals import Proposal
 from cfgctl.core.shapes import counted
+from cfgctl.migrate.proposals import Proposal
+from cfgctl.migrate.run import Outcome
+from cfgctl.migrate.situations import Situation
 from cfgctl.model import MISSING, Key, Table
 from cfgctl.render import edit, machine
 from cfgctl.render.page import Page
+from cfgctl.secrets import mask
 
 _COLOURS = {"safe": "green", "unsafe": "yellow", "manual": "red"}
 
@@ -25,15 +26,20 @@ def show(page: Page, outcomes: list[Outcome], written: bool, unsafe: bool, as_js
         for proposal in outcome.applied:
             _proposal(page, proposal)
         for change in outcome.changes:
-            edit.diff(page, change, outcome.program)
+            edit.diff(page, change, [outcome.program])
         if outcome.differences:
             page.say(f"Values that change for {outcome.program.title}", "bold")
-        for key, pair in sorted(outcome.differences.items()):
+        for difference in outcome.differences:
+            key = difference.key
             before, after = (
                 "unset" if value is MISSING else json.dumps(_masked(page, outcome, key, value), ensure_ascii=False)
-                for value in pair
+                for value in (difference.before, difference.after)
             )
-            page.hang((f"  {keys.dotted(key)}: ", ""), text=f"{before} -> {after}", style="yellow")
+            page.hang(
+                (f"  {keys.dotted(key)}: ", ""),
+                text=f"{before} -> {after}{_where(outcome, difference.where)}",
+                style="yellow",
+            )
         page.gap()
     left = [proposal for outcome in outcomes for proposal in outcome.left]
     for tier, title in (("unsafe", "With --unsafe, which changes behaviour"), ("manual", "Left for you")):
@@ -43,7 +49,19 @@ def show(page: Page, outcomes: list[Outcome], written: bool, unsafe: bool, as_js
                 _proposal(page, proposal)
             page.gap()
     page.say(_summary(outcomes, bool(left), written, unsafe), "bold")
+    for outcome in outcomes:
+        if outcome.obstacle:
+            situation, finding = outcome.obstacle
+            verb = "would still not start" if outcome.changes and not written else "still does not start"
+            lead = f"{outcome.program.title} {verb}{_where(outcome, situation)}"
+            page.say(f"{lead}: {page.place(finding.origin)}: {mask.text(finding.message)}.", "bold red")
     page.finish(None)
+
+
+def _where(outcome: Outcome, situation: Situation) -> str:
+    if situation.is_real and situation.folder == outcome.here.folder:
+        return "" if situation == outcome.here or not situation.args else f" with {' '.join(situation.args)}"
+    return f" {situation}"
 
 
 def _proposal(page: Page, proposal: Proposal) -> None:
@@ -56,7 +74,7 @@ def _proposal(page: Page, proposal: Proposal) -> None:
 def _summary(outcomes: list[Outcome], has_left: bool, written: bool, unsafe: bool) -> str:
     files = sum(len(outcome.changes) for outcome in outcomes)
     if not files:
-        return "Nothing was written." if has_left else "Nothing to migrate."
+        return "Nothing was written." if has_left else "cfgctl knows no migration for these files."
     what = f"{counted(sum(len(outcome.applied) for outcome in outcomes), 'migration')} in {counted(files, 'file')}"
     if written:
         return f"Applied {what}. To take it back: cfgctl undo"
@@ -72,7 +90,7 @@ def _masked(page: Page, outcome: Outcome, key: Key, value: Any) -> Any:
 
 
 def _document(page: Page, outcomes: list[Outcome], written: bool) -> Table:
-    document: Table = {"written": written, "migrations": [], "files": [], "values": []}
+    document: Table = {"written": written, "migrations": [], "files": [], "values": [], "obstacles": []}
     for outcome in outcomes:
         program = {"program": outcome.program.name}
         for is_applied, proposals in ((True, outcome.applied), (False, outcome.left)):
@@ -91,10 +109,16 @@ def _document(page: Page, outcomes: list[Outcome], written: bool) -> Table:
         document["values"] += [
             program
             | {
-                "key": keys.dotted(key),
-                "before": _masked(page, outcome, key, old),
-                "after": _masked(page, outcome, key, new),
+                "key": keys.dotted(each.key),
+                "before": _masked(page, outcome, each.key, each.before),
+                "after": _masked(page, outcome, each.key, each.after),
+                "where": str(each.where),
             }
-            for key, (old, new) in sorted(outcome.differences.items())
+            for each in outcome.differences
         ]
+        if outcome.obstacle:
+            situation, finding = outcome.obstacle
+            document["obstacles"].append(
+                machine.finding(page, finding, outcome.program.name) | {"where": str(situation)}
+            )
     return document

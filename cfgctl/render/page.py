@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TextIO
 
 from cfgctl import keys
-from cfgctl.core import git, mask
+from cfgctl.core import git
 from cfgctl.core.env import Env, inside
-from cfgctl.core.findings import Origin
+from cfgctl.core.findings import Finding, Origin
 from cfgctl.core.stack import Stack
 from cfgctl.model import Key, Refused, Table
+from cfgctl.secrets import mask
 
 Span = tuple[str, str]  # text, and a style in rich's words
 
@@ -29,15 +33,34 @@ def _write(stream: TextIO, text: str) -> None:
     stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
+def complain(*lines: str) -> None:
+    """A standard error that cannot be written changes no exit status."""
+    with suppress(OSError):
+        _write(sys.stderr, "".join(f"{printable(mask.last_resort(line))}\n" for line in lines))
+        sys.stderr.flush()
+
+
 def refusal(refused: Refused, as_json: bool) -> None:
     message, hint = mask.text(refused.message), refused.hint and mask.text(refused.hint)
+    complain(f"cfgctl: {message}", *([f"  {hint}"] if hint else []))
     if as_json:
         print(json.dumps({"error": message, "hint": hint}))
-    _write(sys.stderr, f"cfgctl: {printable(message)}\n" + (f"  {printable(hint)}\n" if hint else ""))
+
+
+def _each_string(data: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(data, dict):
+        return {change(name): _each_string(held, change) for name, held in data.items()}
+    if isinstance(data, list):
+        return [_each_string(item, change) for item in data]
+    return change(data) if isinstance(data, str) else data
 
 
 class Page:
-    def __init__(self, env: Env, show_secrets: bool) -> None:
+    def __init__(self, env: Env, show_secrets: bool, launch: Sequence[str] = ()) -> None:
+        """`launch` are the options that say where and how the program starts, for suggested commands."""
+        self._launch = launch
+        self.is_receipt = False  # files are written already, so a failure to say so must not look like a failed write
+        self.checks_paths = False
         self.env = env
         self.show_secrets = show_secrets
         self.is_terminal = sys.stdout.isatty()
@@ -107,10 +130,35 @@ class Page:
         return text if len(text) <= room else text[: room - 3] + "..."
 
     def warn(self, message: str) -> None:
-        _write(sys.stderr, f"cfgctl: {printable(message)}\n")
+        complain(f"cfgctl: {message}")
+
+    def command(self, *words: str) -> str:
+        """A cfgctl command to suggest, for the same folder and launch as this one."""
+        return shlex.join(["cfgctl", *words, *self._launch])
+
+    def hint(self, finding: Finding) -> str | None:
+        hint = mask.text(finding.hint or "")
+        if finding.fix:
+            path = [self.path(finding.origin.file or "")] * self.checks_paths
+            command = self.command("migrate", *path, *["--unsafe"] * (finding.fix == "unsafe"))
+            hint += " To see a fix: " + command.replace(" '~/", " ~/'")
+        return hint.strip() or None
+
+    def _screen(self, text: str) -> str:
+        return text if self.show_secrets else mask.last_resort(text)
+
+    def _print(self, text: str) -> None:
+        try:
+            _write(sys.stdout, text)
+            sys.stdout.flush()
+        except OSError as error:
+            if not self.is_receipt:
+                raise
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            self.warn(f"done, but the report of it could not be printed: {error.strerror}")
 
     def json(self, document: Table) -> None:
-        print(json.dumps(document, indent=2 if self.is_terminal else None))
+        self._print(json.dumps(_each_string(document, self._screen), indent=2 if self.is_terminal else None) + "\n")
 
     def bare(self, value: Any, syntax: str) -> None:
         """A string as it is, a table in the program's own syntax, anything else as JSON."""
@@ -121,7 +169,8 @@ class Page:
         else:
             indent = 2 if isinstance(value, dict) else None
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=indent)
-        _write(sys.stdout, ("\n".join(map(printable, text.split("\n"))) if self.is_terminal else text) + "\n")
+        text = self._screen(text)
+        self._print(("\n".join(map(printable, text.split("\n"))) if self.is_terminal else text) + "\n")
 
     def finish(self, documents: list[Table] | None) -> None:
         """Print the lines, or with --json the documents instead."""
@@ -130,9 +179,10 @@ class Page:
             self.json(documents[0] if len(documents) == 1 else _several(documents))
             return
         paint = _painter() if self._in_colour else lambda text, style: text
-        rows = ("".join(paint(printable(text), style) for text, style in spans).rstrip() for spans in lines)
-        _write(sys.stdout, "".join(row + "\n" for row in rows))
-        sys.stdout.flush()
+        rows = (
+            "".join(paint(printable(self._screen(text)), style) for text, style in spans).rstrip() for spans in lines
+        )
+        self._print("".join(row + "\n" for row in rows))
 
 
 def _several(documents: list[Table]) -> Table:

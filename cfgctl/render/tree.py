@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 
 from cfgctl.core.assets import Asset
+from cfgctl.core.shapes import listing
 from cfgctl.core.stack import Stack
 from cfgctl.model import Table
 from cfgctl.render import findings, machine
@@ -46,17 +47,19 @@ def _state(asset: Asset) -> tuple[str, str]:
     return ("loaded", "green") if asset.active else ("idle", "yellow")
 
 
-def show(page: Page, stack: Stack, assets: list[Asset], kind: str | None) -> None:
+def show(page: Page, stack: Stack, assets: list[Asset], kind: str | None, unchecked: list[str]) -> None:
     page.gap()
     findings.alarms(page, stack)
     page.line((stack.program.title, "bold"), (f" in {page.path(stack.env.cwd)}, in load order", "dim"))
-    if not assets:
+    if not assets and not unchecked:
         page.say(f"It finds no {kind} here.")
     for name, group in groupby(assets, lambda asset: asset.kind):
         page.line((name, "bold"))
         listed = list(group)
         for asset in listed:
             _asset(page, asset, is_last=asset is listed[-1])
+    if unchecked:
+        page.say(f"cfgctl does not look at {stack.program.title}'s {listing(unchecked, 'or')}.", "yellow")
 
 
 def _asset(page: Page, asset: Asset, is_last: bool) -> None:

@@ -185,8 +185,8 @@ def check_round_trip(rng, dialect, written, data):
 
 def check_extract(rng, dialect, written, data):
     key = rng.choice([("absent",), *(key for key in every_key(data) if type(key[-1]) is str)])
-    rest, own = TomlEditor(written.text, data, {}).extract(key)
-    if not own:
+    rest, texts = TomlEditor(written.text, data, {}).extract([key])
+    if not (own := texts.get(key)):
         assert rest == written.text
         return
     assert keys.same(dialect.parse(own)[0], keys.dig(data, key))

@@ -13,4 +13,5 @@ PROGRAM = Program(
     unseen="server-delivered, MDM and registry policy",
     restart="Claude Code picks up most edits while it runs; the model and env need a new session.",
     rank=1,
+    unchecked_kinds=("instructions", "skills", "rules", "agents"),
 )

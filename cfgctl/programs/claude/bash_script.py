@@ -142,12 +142,12 @@ class ScriptReview:
             is_observed = words == command.words and (name != "sed" or bash_operands.only_substitutes(words))
             is_harmless = is_observed or None
         if is_harmless is None:
-            reason = f"No rule allows {command.text}, and cfgctl cannot tell whether Claude Code counts it as harmless."
+            reason = f"No rule in force allows {command.text}, and Claude Code may or may not count it as harmless."
             ruling.object(reason, is_certain=False)
         elif not is_harmless and needs_exact_rule:
             ruling.object(f"{command.text} can run or change other things, so only an exact rule approves it.")
         elif not is_harmless:
-            ruling.object(f"No rule allows {command.text}.")
+            ruling.object(f"No rule in force allows {command.text}.")
 
     def _check_files(self, command: Command, words: list[str]) -> None:
         ruling = self._ruling

@@ -18,7 +18,7 @@ _NOT_EXPANDED = "Settings are used as written. Export the variable in your shell
 
 def other_launches(stack: Stack) -> Iterator[tuple[Env, str, str]]:
     """Other ways to start on the same files: (how, when a cost applies, the worst that a finding may be)."""
-    if any(gone.code == "untrusted-project" for layer in stack.layers for gone in layer.withdrawn):
+    if stack.waits_for_trust:
         yield stack.env.but(trust_all=True), "", "error"
 
 

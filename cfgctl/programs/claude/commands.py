@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
 
 from cfgctl import keys
 from cfgctl.core.assets import Decision
+from cfgctl.core.layers import Layer, numbered
 from cfgctl.core.stack import Stack
 from cfgctl.model import Refused
-from cfgctl.programs.claude import bash_rules, rule_syntax, web_rules
+from cfgctl.programs.claude import JSON, bash_rules, files, rule_syntax, web_rules
 from cfgctl.programs.claude.bash_script import ScriptReview
 from cfgctl.programs.claude.file_access import FileAccess
 from cfgctl.programs.claude.ruling import Grade, Objection, Rule, Ruling
 
-OTHER_TOOLS = True
+TOOL_PREFIX = ""
 
 _READERS, _WRITERS = ("Read", "Glob", "Grep"), ("Write", "Edit", "NotebookEdit")
 _NEED_NO_RULE = ("Agent", "TodoWrite", "TaskStop")
@@ -21,7 +23,7 @@ _SUBJECT_PARAMETERS = {"Agent": "subagent_type", "WebSearch": "query", "Skill": 
 
 
 def decide(stack: Stack, script: str) -> Decision:
-    return Call(stack, "Bash", script).decide()
+    return _decide(stack, "Bash", script)
 
 
 def decide_call(stack: Stack, call: str) -> Decision:
@@ -30,19 +32,46 @@ def decide_call(stack: Stack, call: str) -> Decision:
         raise Refused(
             "--call takes Tool(subject)", "For example Read(.env), WebFetch(https://example.com) or mcp__server__tool."
         )
-    return Call(stack, rule_syntax.RENAMED_TOOLS.get(found[1], found[1]), found[2] or "").decide()
+    return _decide(stack, rule_syntax.RENAMED_TOOLS.get(found[1], found[1]), found[2] or "")
+
+
+def _decide(stack: Stack, tool: str, subject: str) -> Decision:
+    decision = Call(stack, tool, subject).decide()
+    if idle := dict(_idle_rules(stack)):
+        trial = Call(stack, tool, subject, idle)
+        trial.decide()
+        for rule, match in trial.ruling.matches.items():
+            if rule in idle:
+                match.note = idle[rule]
+                decision.idle.append(match)
+    return decision
+
+
+def _idle_rules(stack: Stack) -> Iterator[tuple[Rule, str]]:
+    """Rules that wait for trust, are overruled, or lie in a file that is dropped or not read from here."""
+    unread = Stack(stack.program, stack.env)
+    for asset in files.assets(stack, "config"):
+        unread.layers.append(Layer(asset.layer, stack.env.document(asset.file, JSON)))
+        unread.layers[-1].switch_off("disabled", asset.reason or "", *(found.hint for found in asset.findings[:1]))
+    for name in rule_syntax.LISTS:
+        for entry in (*stack.entries(("permissions", name)), *unread.entries(("permissions", name))):
+            is_idle = entry.state != "effective" and isinstance(entry.value, list)
+            for position, text in numbered(entry.value) if is_idle else ():
+                if isinstance(text, str) and not rule_syntax.malformed(text, name == "allow"):
+                    rule = Rule(name, *rule_syntax.split(text), text, entry.layer, (*entry.key, position))
+                    yield rule, f"{entry.reason}. {entry.hint or ''}".strip()
 
 
 class Call:
-    def __init__(self, stack: Stack, tool: str, subject: str) -> None:
+    def __init__(self, stack: Stack, tool: str, subject: str, more: Iterable[Rule] = ()) -> None:
         self._stack = stack
         self._tool = tool
         self._subject = subject
         self._can_change = tool in _WRITERS or tool.startswith("mcp__")
-        self._ruling = Ruling(stack)
+        self.ruling = Ruling(stack, more)
 
     def decide(self) -> Decision:
-        ruling = self._ruling
+        ruling = self.ruling
         whole_tool = (rule for rule in ruling.rules if rule.content is None and _names(rule, self._tool))
         overcome = Grade.UNAPPROVED if ruling.note(whole_tool, self._subject or self._tool) else 0
         self._examine()
@@ -57,7 +86,7 @@ class Call:
         return self._settled("allow", reason if ruling.objections else "It needs no rule in this mode.", None)
 
     def _examine(self) -> None:
-        ruling, tool, subject = self._ruling, self._tool, self._subject
+        ruling, tool, subject = self.ruling, self._tool, self._subject
         own = [rule for rule in ruling.rules if rule.tool == tool and rule.content]
         if tool == "Bash":
             ScriptReview(ruling, subject).run()
@@ -70,16 +99,16 @@ class Call:
             host, path = web_rules.host_and_path(subject)
             allowed = ruling.note((rule for rule in own if web_rules.matches(rule.content or "", host)), host)
             if not allowed and not web_rules.is_preapproved(host, path):
-                ruling.object("No rule allows it, and cfgctl does not know it as a site that needs none.")
+                ruling.object("No rule in force allows it, and cfgctl does not know it as a site that needs none.")
         elif not ruling.note((rule for rule in own if _fits(rule, subject)), subject) and tool not in _NEED_NO_RULE:
             is_certain = tool == "WebSearch" or tool.startswith("mcp__")
             doubt = "" if is_certain else " Whether it needs one depends on more than the settings."
-            ruling.object(f"No rule allows it.{doubt}", is_certain=is_certain)
+            ruling.object(f"No rule in force allows it.{doubt}", is_certain=is_certain)
         if ruling.mode == "plan" and self._can_change:
             ruling.object("In plan mode, allow rules do not approve a tool that can make changes.", Grade.PLANNED)
 
     def _objected(self, objection: Objection) -> Decision:
-        ruling, reason = self._ruling, objection.reason
+        ruling, reason = self.ruling, objection.reason
         if not objection.is_certain:
             return self._open(reason)
         if objection.grade == Grade.DENIED:
@@ -95,26 +124,26 @@ class Call:
 
     def _other_judge(self) -> str | None:
         """What may approve a call in the user's place."""
-        stack, mode = self._stack, self._ruling.mode
+        stack, mode = self._stack, self.ruling.mode
         sandbox = stack.typed(("sandbox",), dict)
         if self._tool == "Bash" and sandbox.get("enabled") and sandbox.get("autoAllowBashIfSandboxed", True):
             return "The sandbox is on: it runs unasked if it can run there."
         if mode == "auto":
             return "The mode is auto, so a model decides."
         has_auto = "disable" not in (stack.value(("disableAutoMode",)), stack.value(("permissions", "disableAutoMode")))
-        is_protected = any(objection.grade == Grade.PROTECTED for objection in self._ruling.objections)
+        is_protected = any(objection.grade == Grade.PROTECTED for objection in self.ruling.objections)
         only_asks = self._can_change and not is_protected
         if mode == "plan" and has_auto and not only_asks and stack.value(("useAutoModeDuringPlan",)) is not False:
             return "In plan mode a model may decide, unless useAutoModeDuringPlan is false."
         return None
 
     def _open(self, reason: str) -> Decision:
-        return Decision(None, reason, list(self._ruling.matches.values()))
+        return Decision(None, reason, list(self.ruling.matches.values()))
 
     def _settled(
         self, decision: str, reason: str, by: str | None, events: tuple[str, ...] = ("PreToolUse",)
     ) -> Decision:
-        matches = list(self._ruling.matches.values())
+        matches = list(self.ruling.matches.values())
         for match in matches:
             match.decides = match.decision == by
         for event in events if by != "deny" and "no_hooks" not in self._stack.facts["launch"] else ():

@@ -78,7 +78,7 @@ class FileAccess:
             is_certain = not is_own and not self._ruling.stack.value(("permissions", "blockReadsExemptPaths"), None)
             self._ruling.object(reason, Grade.GUARDED if by_command else Grade.DENIED, is_certain)
         elif not allowed and (by_command or not self._may_edit(written)):
-            reason = f"No rule allows reading {written}, which is outside the working directories."
+            reason = f"No rule in force allows reading {written}, which is outside the working directories."
             self._ruling.object(reason, is_certain=not is_own or written.endswith(".json"))
 
     def copy_from(self, written: str) -> None:
@@ -109,7 +109,7 @@ class FileAccess:
         self.protect(written)
         if not allowed and not (is_inside and (inside_is_enough or self._ruling.mode == "acceptEdits")):
             where = "" if is_inside else ", which is outside the working directories"
-            self._ruling.object(f"No rule allows writing {written}{where}.")
+            self._ruling.object(f"No rule in force allows writing {written}{where}.")
 
     def protect(self, written: str) -> None:
         names = self._names(written)

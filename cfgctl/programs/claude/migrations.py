@@ -6,16 +6,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from cfgctl import keys
-from cfgctl.core import proposals as common
+from cfgctl.core import git
+from cfgctl.core.env import Env
 from cfgctl.core.findings import Origin
 from cfgctl.core.layers import Layer
-from cfgctl.core.proposals import Proposal
 from cfgctl.core.stack import Stack
 from cfgctl.formats.edits import Edit
+from cfgctl.migrate import proposals as common
+from cfgctl.migrate.proposals import Proposal
 from cfgctl.model import Key
 from cfgctl.programs.claude import rule_syntax
 from cfgctl.programs.claude.rule_checks import GONE_TOOLS, PATH_SUCCESSORS
 
+PROJECT_FOLDER = ".claude"
 _MODES = ("plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions")  # from strict to loose
 _WITHOUT_EFFECT = ("taskOutputMaxChars", "keybindingFlavor", "feedbackDrafts", "teammateDefaultModel")
 _GUARDS = (
@@ -85,23 +88,38 @@ def _is_looser(key: Key, old: Any, new: Any) -> bool:
     return old != new and (not new and bool(old) if restricts else bool(new) or old is False)
 
 
-def proposals(stack: Stack) -> Iterator[Proposal]:
-    for layer in common.own_layers(stack):
-        assert layer.document
-        yield from _rules(layer)
-        data = layer.document.data
-        patterns, deny = data.get("ignorePatterns"), ("permissions", "deny")
-        held = keys.typed(data, deny, list)
-        has_room = common.is_vacant(data, deny) or isinstance(keys.dig(data, deny), list)
-        if isinstance(patterns, list) and all(isinstance(pattern, str) for pattern in patterns) and has_room:
-            rules = [rule for pattern in patterns if (rule := f"Read({pattern})") not in held]
-            why = "Files are now hidden by Read(…) rules in permissions.deny, which start to work."
-            yield Proposal(
-                "unsafe",
-                layer.origin(("ignorePatterns",)),
-                why,
-                [[Edit(deny, held + rules), Edit(("ignorePatterns",))]],
-            )
+def known_projects(stack: Stack) -> list[str]:
+    return list(stack.facts["state"].projects)
+
+
+def project_root(stack: Stack, folder: str) -> str | None:
+    return git.root(stack.env, folder)
+
+
+def beside(stack: Stack) -> list[Proposal]:
+    return []
+
+
+def in_file(env: Env, layer: str, path: str) -> list[Proposal]:
+    return []
+
+
+def in_layer(stack: Stack, layer: Layer) -> Iterator[Proposal]:
+    assert layer.document
+    yield from _rules(layer)
+    data = layer.document.data
+    patterns, deny = data.get("ignorePatterns"), ("permissions", "deny")
+    held = keys.typed(data, deny, list)
+    has_room = common.is_vacant(data, deny) or isinstance(keys.dig(data, deny), list)
+    if isinstance(patterns, list) and all(isinstance(pattern, str) for pattern in patterns) and has_room:
+        rules = [rule for pattern in patterns if (rule := f"Read({pattern})") not in held]
+        why = "Files are now hidden by Read(…) rules in permissions.deny, which start to work."
+        yield Proposal(
+            "unsafe",
+            layer.origin(("ignorePatterns",)),
+            why,
+            [[Edit(deny, held + rules), Edit(("ignorePatterns",))]],
+        )
 
 
 def _rules(layer: Layer) -> Iterator[Proposal]:

@@ -12,6 +12,7 @@ from cfgctl.programs.claude import JSON
 
 SHARED, LOCAL, MANAGED = "settings.json", "settings.local.json", "managed-settings.json"
 DROP_INS = "managed-settings.d"
+SAMPLES = (SHARED, "x.json")
 _MANAGED_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
 
 

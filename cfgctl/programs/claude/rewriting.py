@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from cfgctl import keys
@@ -69,6 +70,8 @@ def as_javascript_string(value: Any) -> str:
 def _javascript_number(number: float) -> str:
     if abs(number) < 2**53 and number == int(number):
         return str(int(number))
+    if abs(number) > sys.float_info.max:
+        return "Infinity" if number > 0 else "-Infinity"
     from decimal import Decimal
 
     shortest = Decimal(repr(float(Decimal(number)))).normalize()

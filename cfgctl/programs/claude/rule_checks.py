@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from cfgctl import keys
-from cfgctl.core.check import migration_hint
 from cfgctl.core.findings import Finding
 from cfgctl.core.layers import Layer, numbered
 from cfgctl.core.stack import Stack
@@ -61,11 +60,14 @@ def check(stack: Stack, layers: list[Layer]) -> Iterator[Finding]:
                 "dead-rule",
                 layer.origin(key),
                 message,
-                migration_hint(why[1], "unsafe" if is_fixable else ""),
+                why[1],
+                fix="unsafe" if is_fixable else None,
             )
         elif not is_usual and (old := rule.partition("(")[0]) in rule_syntax.RENAMED_TOOLS:
-            hint = migration_hint(f"It is now called {rule_syntax.RENAMED_TOOLS[old]}.", "safe")
-            yield Finding("warning", "deprecated-key", layer.origin(key), f"the tool name {old} is deprecated", hint)
+            hint = f"It is now called {rule_syntax.RENAMED_TOOLS[old]}."
+            yield Finding(
+                "warning", "deprecated-key", layer.origin(key), f"the tool name {old} is deprecated", hint, fix="safe"
+            )
         elif name != "deny" and stricter.may_cover(name, rule):
             yield from _covered(layer, name, key, rule, stricter.by_meaning)
         if name == "allow" and layer.name == "project" and rule in ("Bash", "Bash(*)"):

@@ -39,7 +39,7 @@ class Objection(NamedTuple):
 
 
 class Ruling:
-    def __init__(self, stack: Stack) -> None:
+    def __init__(self, stack: Stack, more: Iterable[Rule] = ()) -> None:
         self.stack = stack
         self.env = stack.env
         self.mode = stack.value(("permissions", "defaultMode"), "default")
@@ -48,6 +48,7 @@ class Ruling:
             for name in rule_syntax.LISTS
             for layer, key, text in stack.items(("permissions", name))
         ]
+        self.rules += more
         self.matches: dict[Rule, Match] = {}
         self.objections: list[Objection] = []
 

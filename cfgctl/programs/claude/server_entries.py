@@ -22,7 +22,7 @@ _RESERVED_NAMES = ("workspace", "claude-in-chrome", "computer-use")
 
 
 def _is_positive(value: Any) -> bool:
-    return type(value) in (int, float) and value > 0 and value % 1 == 0
+    return type(value) in (int, float) and 0 < value < 2**53 and value % 1 == 0
 
 
 def _is_text(value: Any) -> bool:
@@ -34,12 +34,12 @@ def _are_tools(value: Any) -> bool:
 
 
 _UNCATALOGUED: dict[Key, tuple[Callable[[Any], bool], str]] = {
-    ("timeout",): (_is_positive, "a whole number above zero"),
+    ("timeout",): (_is_positive, "a whole number above zero and below 2^53"),
     ("alwaysLoad",): (lambda value: isinstance(value, bool), "true or false"),
     ("headersHelper",): (_is_text, "a string"),
     ("tools",): (_are_tools, "a list of objects"),
     ("oauth",): (lambda value: isinstance(value, dict), "an object"),
-    ("oauth", "callbackPort"): (_is_positive, "a whole number above zero"),
+    ("oauth", "callbackPort"): (_is_positive, "a whole number above zero and below 2^53"),
     ("oauth", "scopes"): (_is_text, "one string, with spaces between the scopes"),
     ("oauth", "authServerMetadataUrl"): (lambda value: str(value).startswith("https://"), "an https:// address"),
 }

@@ -8,15 +8,14 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from cfgctl import keys
-from cfgctl.core import check
 from cfgctl.core.assets import Asset, Part
 from cfgctl.core.env import Env, ancestors
 from cfgctl.core.findings import Finding, Origin, unreadable
 from cfgctl.core.layers import Layer
-from cfgctl.core.shapes import Report
 from cfgctl.core.stack import Stack
 from cfgctl.model import Table
 from cfgctl.programs.claude import JSON, PROGRAM, places, server_entries
+from cfgctl.secrets import exposure
 
 Source = tuple[Asset, Table]  # a file, and its usable servers
 _ALL_LOST = "Claude Code loads no server from this file"
@@ -38,10 +37,8 @@ def read(env: Env, layer: str, path: str) -> Source:
                 cost=_ALL_LOST,
             )
         ), {}
-    as_layer = Layer(layer, document)
-    as_layer.report = Report({}, PROGRAM.catalog.spec(section="mcp"))
-    asset.findings += check.exposed_secrets(env, as_layer)
-    return asset, _usable(asset, document.data["mcpServers"], as_layer)
+    asset.findings += exposure.findings(env, layer, document, PROGRAM.catalog.spec(section="mcp"))
+    return asset, _usable(asset, document.data["mcpServers"], Layer(layer, document))
 
 
 def _usable(asset: Asset, servers: Table, layer: Layer | None) -> Table:

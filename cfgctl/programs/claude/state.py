@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from collections.abc import Mapping
 
 from cfgctl import keys
 from cfgctl.core.env import MIB, Env
@@ -23,11 +23,13 @@ class State:
         self.path = "" if env.isolated else places.state_file(env)
         self.top: Table = {}
         self.project: Table = {}
+        self.projects: Mapping[str, object] = {}  # by folder; an entry may still be JSON text
         self.fault: Finding | None = None
         try:
-            raw = env.read(self.path, _LIMIT) if self.path else None
-            if raw:
-                self.top, self.project = _members(raw, places.project_root(env))
+            if self.path:
+                self.top, self.projects = env.once((State, self.path), lambda: _members(env.read(self.path, _LIMIT)))
+            entry = self.projects.get(places.project_root(env)) if self.projects else None
+            self.project = keys.typed(json.loads(entry) if isinstance(entry, bytes) else entry, (), dict)
         except Problem as problem:
             self._broken(problem.code, problem.message, None)
         except json.JSONDecodeError as error:
@@ -45,23 +47,21 @@ class State:
         return self.project.get("hasTrustDialogAccepted") is True
 
 
-def _members(raw: bytes, project: str) -> tuple[Table, Table]:
-    data = _skim(raw, project) if len(raw) > _WORTH_A_FASTER_PARSER else None
+def _members(raw: bytes | None) -> tuple[Table, Table]:
+    data = _skim(raw) if raw and len(raw) > _WORTH_A_FASTER_PARSER else None
     if data is None:
-        data = json.loads(raw.decode("utf-8-sig", "replace").rstrip() or "{}")  # unlike settings, never UTF-16
-    top = {name: keys.typed(data, (name,), dict) for name in _NEEDED}
-    return top, keys.typed(data, ("projects", project), dict)
+        data = json.loads((raw or b"").decode("utf-8-sig", "replace").rstrip() or "{}")  # unlike settings, never UTF-16
+    return {name: keys.typed(data, (name,), dict) for name in _NEEDED}, keys.typed(data, ("projects",), dict)
 
 
-def _skim(raw: bytes, project: str) -> Any:
+def _skim(raw: bytes) -> Table | None:
     """Builds only the needed members. None for a file that takes the full reading, to place its error."""
     import msgspec
 
     split = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
     try:
         top = split(raw)
-        entry = split(top["projects"]).get(project, b"{}") if "projects" in top else b"{}"
-        needed = {name: msgspec.json.decode(top[name]) for name in _NEEDED if name in top}
-        return needed | {"projects": {project: msgspec.json.decode(entry)}}
+        projects = {folder: bytes(entry) for folder, entry in split(top.get("projects", b"{}")).items()}
+        return {name: msgspec.json.decode(top[name]) for name in _NEEDED if name in top} | {"projects": projects}
     except msgspec.MsgspecError:
         return None

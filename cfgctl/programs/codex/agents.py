@@ -18,6 +18,7 @@ from cfgctl.core.stack import Stack
 from cfgctl.model import Table
 from cfgctl.programs.codex import PROGRAM, TOML, shape_rules
 from cfgctl.programs.codex.files import FLAGS_FILE, is_distrusted
+from cfgctl.secrets import exposure
 
 _OWN_KEYS = ("name", "description", "nickname_candidates")
 _LOST = "Codex leaves this agent out"
@@ -220,6 +221,7 @@ def _read(env: Env, asset: Asset, is_declared: bool) -> Table | None:
         asset.reason = "Codex offers an agent whose file is a symbolic link, but cannot start it"
         hint = "Link the agents folder instead."
         asset.findings.append(Finding("warning", "bad-agent", asset.origin(), asset.reason, hint))
+    asset.findings += exposure.findings(env, asset.layer, document, PROGRAM.catalog.spec())
     if "sandbox_mode" in data:
         message = "sandbox_mode has no effect: an agent gets its parent's sandbox"
         origin = Origin(asset.layer, document, ("sandbox_mode",))

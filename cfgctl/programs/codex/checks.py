@@ -45,7 +45,7 @@ _ONLY_FROM: dict[Key, tuple[str, ...]] = {
 def other_launches(stack: Stack) -> Iterator[tuple[Env, str, str]]:
     """Other ways to start on the same files: (how, when a cost applies, the worst that a finding may be)."""
     env = stack.env
-    if any(layer.state == "disabled" for layer in stack.named("project")):
+    if stack.waits_for_trust:
         yield env.but(trust_all=True), "once the project is trusted", "error"
     for name in filter(launch.is_profile_name, [] if launch.profile(env.args) else places.profiles(env)):
         yield env.but(args=[*env.args, "--profile", name]), f"with --profile {name}", "warning"

@@ -9,9 +9,12 @@ from cfgctl.core.assets import Decision, Match
 from cfgctl.core.stack import Stack
 from cfgctl.formats.shell import Command, Script
 from cfgctl.model import Refused
-from cfgctl.programs.codex import rules
+from cfgctl.programs.codex import rules, tool_calls
 from cfgctl.programs.codex.files import NO_SESSION
 from cfgctl.programs.codex.rule_calls import Policy
+
+TOOL_PREFIX = "mcp__"
+decide_call = tool_calls.decide
 
 _PLAIN = frozenset((
     "program", "list", "pipeline", "command", "command_name", "word", "string", "string_content", "raw_string",
@@ -57,28 +60,43 @@ def decide(stack: Stack, source: str) -> Decision:
     is_stopped = any(finding.cost == NO_SESSION for finding in faults)
     decision = Decision(None, f"{NO_SESSION}.") if is_stopped else _by_rules(stack, policy, source)
     decision.findings = faults
+    for asset in (asset for asset in assets if not asset.loaded and asset.reason):
+        for match in _matches(rules.as_if_read(stack.env, asset), _commands(stack, source)):
+            match.note = asset.reason
+            decision.idle.append(match)
     return decision
 
 
-def _by_rules(stack: Stack, policy: Policy, source: str) -> Decision:
-    parts = split(source)
+def _commands(stack: Stack, source: str) -> list[list[str]]:
     flag = "-c" if stack.value(("allow_login_shell",)) is False else "-lc"
-    commands = parts or [[stack.env.variables.get("SHELL") or "/bin/bash", flag, source]]
-    found = [(words, policy.matching(words)) for words in commands]
-    matches = [
+    return split(source) or [[stack.env.variables.get("SHELL") or "/bin/bash", flag, source]]
+
+
+def _matches(policy: Policy, commands: list[list[str]]) -> list[Match]:
+    return [
         Match(str(rule), rule.decision, rule.origin, shlex.join(words), rule.why)
-        for words, matched in found
-        for rule in matched
+        for words in commands
+        for rule in policy.matching(words)
     ]
+
+
+def _by_rules(stack: Stack, policy: Policy, source: str) -> Decision:
+    commands = _commands(stack, source)
+    matches = _matches(policy, commands)
     strictest = max((match.decision for match in matches), key=_STRICTNESS.index, default=None)
-    if strictest == "allow" and not all(matched for _, matched in found):
-        uncovered = next(shlex.join(words) for words, matched in found if not matched)
-        return Decision(None, f"No rule allows the part {uncovered}. {_without_rule(stack)}", matches)
+    covered = {match.subject for match in matches}
+    uncovered = next((part for part in map(shlex.join, commands) if part not in covered), None)
+    if strictest == "allow" and uncovered:
+        return Decision(None, f"No rule in force allows the part {uncovered}. {_without_rule(stack)}", matches)
     if strictest:
         for match in matches:
             match.decides = match.decision == strictest
         return Decision(strictest.removesuffix("-user"), _with_rule(stack, strictest), matches)
-    lead = "No rule matches." if parts else "This script is not plain words, so rules see only the shell that runs it."
+    lead = (
+        "No rule in force matches."
+        if split(source)
+        else "This script is not plain words, so rules see only the shell that runs it."
+    )
     return Decision(None, f"{lead} {_without_rule(stack)}")
 
 

@@ -15,9 +15,7 @@ from cfgctl.model import Key
 from cfgctl.programs.codex import JSON, PROGRAM
 
 _LOST = "Codex drops every hook in this file"
-_BY_EVENT = (
-    'Key hooks by event: {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": […]}]}}. Fixable with cfgctl migrate.'
-)
+_BY_EVENT = 'Key hooks by event: {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": […]}]}}.'
 _NULLABLE = (
     "description", "matcher", "timeout", "statusMessage", "commandWindows", "command_windows", "onFailure",
     "additionalContextLimit",
@@ -35,7 +33,8 @@ def findings(layer: str, document: Document) -> Iterator[Finding]:
     faults = [fault for fault in report.faults if not _is_tolerated(fault.key, keys.dig(data, fault.key))]
     for fault in (*faults, *_handler_faults(report, data), *_spelling_faults(report, document)):
         message, hint = f"{keys.dotted(fault.key)} {fault.text}", _BY_EVENT if fault.key == ("hooks",) else None
-        yield Finding("error", fault.code, Origin(layer, document, fault.key), message, hint, cost=_LOST)
+        fix = "unsafe" if hint and not is_inline else None
+        yield Finding("error", fault.code, Origin(layer, document, fault.key), message, hint, cost=_LOST, fix=fix)
     for key in () if is_inline else report.unknown:
         # A handler in the place of a group is told once, as a hook that never runs.
         if len(key) != 4 or "type" not in keys.dig(data, key[:3]):

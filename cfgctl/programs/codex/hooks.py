@@ -16,6 +16,7 @@ from cfgctl.core.stack import Stack
 from cfgctl.model import Key, Table
 from cfgctl.programs.codex import JSON, PROGRAM, TOML, hook_file, hook_trust, rust_regex
 from cfgctl.programs.codex.files import FLAGS_FILE, NO_SESSION, is_distrusted
+from cfgctl.secrets import exposure
 
 NAME = "hooks.json"
 _WITHOUT_MATCHER = ("PreModelRequest", "PostModelRequest", "UserPromptSubmit", "Stop", "Interrupt")
@@ -104,6 +105,10 @@ class _Reader:
         if found and found[0].severity == "error":
             return asset.rejected(*found)
         asset.findings += found
+        if self.document.dialect is JSON:
+            asset.findings += exposure.findings(
+                self.env, asset.layer, self.document, PROGRAM.catalog.spec(section="hooks")
+            )
         for event in events():
             for key, group in keys.expand(("hooks", event, "*"), self.document.data):
                 self._group(key, group or {})

@@ -47,7 +47,8 @@ def load(env: Env) -> Stack:
     stack = Stack(PROGRAM, env)
     launch = Launch(stack)
     if launch.given.get("cd"):
-        stack.env = env = env.but(cwd=env.real(env.absolute(launch.given["cd"] or "")))
+        # Unlike its working folder, Codex takes this path as it is spelt, links and all.
+        stack.env = env = env.but(cwd=env.absolute(launch.given["cd"] or ""))
     if places.home_is_missing(env):
         message = f"CODEX_HOME is not an existing folder: {places.home(env)}"
         stack.findings.append(Finding("fatal", "bad-flag", Origin("env", source="$CODEX_HOME"), message))
@@ -103,7 +104,7 @@ def _project_layers(stack: Stack) -> list[Layer]:
     checkout = git.root(env, env.cwd, needs_head=True) if trust_root else None
     worktree = checkout if checkout != trust_root else None
     if worktree:
-        stack.notes[_HOOKS] = "In a linked worktree the main checkout gives the hooks: see `cfgctl files hooks`."
+        stack.notes[_HOOKS] = "In a linked worktree the main checkout gives the hooks, which the files command lists."
     layers = []
     for folder in descent(root, env.cwd):
         dot = os.path.join(folder, ".codex")
@@ -135,7 +136,6 @@ def _settle(stack: Stack, alone: dict[Layer, list[Fault]], launch: Launch, limit
     startup.check_shapes(stack, alone)
     if "strict" in launch.given:
         startup.check_strictly(stack, alone)
-    stack.facts["faults_alone"] = alone
     stack.layers += launch.dedicated
     if "oss" in launch.given:
         provider = launch.given.get("local_provider") or stack.value(("oss_provider",), None)

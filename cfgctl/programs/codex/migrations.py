@@ -7,14 +7,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from cfgctl import keys
-from cfgctl.core import proposals as common
+from cfgctl.core.env import Env
 from cfgctl.core.layers import Layer
-from cfgctl.core.proposals import Proposal
 from cfgctl.core.stack import Stack
 from cfgctl.formats.edits import Edit
+from cfgctl.migrate import proposals as common
+from cfgctl.migrate.proposals import Proposal
 from cfgctl.model import Key, Table
-from cfgctl.programs.codex import JSON, hooks, loosening, places, profile_tables, prompts
+from cfgctl.programs.codex import JSON, hooks, loosening, places, profile_tables, prompts, trust
 
+PROJECT_FOLDER = ".codex"
 loosens = loosening.loosens
 
 _EXPRESSED_ELSEWHERE = (
@@ -34,22 +36,34 @@ def normalise(stack: Stack, values: dict[Key, Any]) -> None:
         values.setdefault(("tui", "disable_paste_burst"), values.pop(("disable_paste_burst",)))
 
 
-def proposals(stack: Stack) -> Iterator[Proposal]:
-    for layer in common.own_layers(stack):
-        assert layer.document
-        yield from profile_tables.proposals(stack.env, layer)
-        yield from _environment_lists(layer)
-        old = ("approval_policy", "reject")
-        if reject := keys.typed(layer.document.data, old, dict):
-            granular = dict.fromkeys(_GRANULAR, True) | {name: not refused for name, refused in reject.items()}
-            why = 'The reject table became granular, where true means "may ask" instead of "refuse".'
-            yield Proposal("unsafe", layer.origin(old), why, [[Edit(("approval_policy", "granular"), granular, old)]])
-    in_folders = [(layer.name, os.path.join(folder, hooks.NAME)) for layer, folder in places.layer_folders(stack)]
-    for name, path in stack.facts.get("other_files", in_folders):
-        if os.path.basename(path) == hooks.NAME:
-            yield from _hooks_file(Layer(name, stack.env.document(path, JSON)))
-    if not stack.env.isolated:
-        yield from prompts.proposals(stack)
+def known_projects(stack: Stack) -> list[str]:
+    return [folder for folder in stack.typed(("projects",), dict) if os.path.isabs(folder)]
+
+
+def project_root(stack: Stack, folder: str) -> str | None:
+    return trust.marked_root(stack.env, folder, stack.facts["markers"])
+
+
+def in_layer(stack: Stack, layer: Layer) -> Iterator[Proposal]:
+    assert layer.document
+    yield from profile_tables.proposals(stack.env, layer)
+    yield from _environment_lists(layer)
+    old = ("approval_policy", "reject")
+    if reject := keys.typed(layer.document.data, old, dict):
+        granular = dict.fromkeys(_GRANULAR, True) | {name: not refused for name, refused in reject.items()}
+        why = 'The reject table became granular, where true means "may ask" instead of "refuse".'
+        yield Proposal("unsafe", layer.origin(old), why, [[Edit(("approval_policy", "granular"), granular, old)]])
+
+
+def beside(stack: Stack) -> Iterator[Proposal]:
+    for layer, folder in places.layer_folders(stack):
+        yield from in_file(stack.env, layer.name, os.path.join(folder, hooks.NAME))
+    yield from prompts.proposals(stack)
+
+
+def in_file(env: Env, layer: str, path: str) -> Iterator[Proposal]:
+    if os.path.basename(path) == hooks.NAME:
+        yield from _hooks_file(Layer(layer, env.document(path, JSON)))
 
 
 def _environment_lists(layer: Layer) -> Iterator[Proposal]:

@@ -13,6 +13,7 @@ from cfgctl.core.stack import Stack
 from cfgctl.model import Refused
 
 CONFIG = "config.toml"
+SAMPLES = (CONFIG, "x.toml", "x.rules", "skills/x/SKILL.md")
 PROFILE_ENDING = ".config.toml"
 SYSTEM_FILES = {"system": CONFIG, "managed": "managed_config.toml", "requirements": "requirements.toml"}
 

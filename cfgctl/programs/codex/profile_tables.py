@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Collection, Iterator
 
 from cfgctl import keys
 from cfgctl.core import plan
@@ -13,9 +12,9 @@ from cfgctl.core.document import Document
 from cfgctl.core.env import Env
 from cfgctl.core.findings import Origin
 from cfgctl.core.layers import Layer
-from cfgctl.core.proposals import Proposal
 from cfgctl.formats.edits import Edit
 from cfgctl.formats.toml_editor import TomlEditor
+from cfgctl.migrate.proposals import Proposal
 from cfgctl.model import Key, Refused
 from cfgctl.programs.codex import TOML, launch, places
 
@@ -28,7 +27,8 @@ def proposals(env: Env, layer: Layer) -> Iterator[Proposal]:
         yield Proposal("safe", origin, "Profiles are now files, and this table is empty.", [[Edit(("profiles",))]])
     for name, table in keys.typed(document.data, ("profiles",), dict).items():
         key, file = ("profiles", name), name + places.PROFILE_ENDING
-        origin, path = Origin(layer.name, document, key), os.path.join(os.path.dirname(document.path), file)
+        origin = Origin(layer.name, document, key)
+        path = _file_for(origin)
         # Given by its path, a file in .codex may be the user file of a dotfiles repository.
         if layer.name != "user" and not (env.isolated and layer.name == "project"):
             yield Proposal(
@@ -40,37 +40,48 @@ def proposals(env: Env, layer: Layer) -> Iterator[Proposal]:
             yield Proposal("manual", origin, f"{file} exists already: merge this table into it, then delete the table.")
         else:
             why = f"Profiles are now files: this one moves to {file}, for --profile {name}."
-            yield Proposal("safe", origin, why, build=partial(_move, document.path, layer.name, key, path))
+            yield Proposal("safe", origin, why, build=_move, makes=path)
 
 
-def _move(source: str, layer: str, key: Key, path: str, env: Env) -> list[plan.Change]:
-    old, new = env.document(source, TOML), env.document(path, TOML)
-    if new.exists:
-        return [plan.edited(old, [Edit(key)], layer)]
-    rest, own = TomlEditor(old.text, old.data, {}).extract(key)
-    if not own:
-        rest, own = _extract_pairs(old, new, key)
-    changes = [plan.rewritten(new, own, "profile"), plan.rewritten(old, rest, layer)]
-    made, left = (plan.preview(env, changes).document(name, TOML) for name in (path, source))
-    others = {name: held for name, held in old.data["profiles"].items() if name != key[1]}
+def _file_for(table: Origin) -> str:
+    return os.path.join(os.path.dirname(table.file or ""), table.key[1] + places.PROFILE_ENDING)
+
+
+def _move(env: Env, tables: list[Origin]) -> list[plan.Change]:
+    """All at once, since each rewrite of the source takes time in proportion to its size."""
+    old, layer = env.document(tables[0].file or "", TOML), tables[0].layer
+    files = {table.key: env.document(_file_for(table), TOML) for table in tables}
+    wanted = [key for key, file in files.items() if not file.exists]
+    rest, texts = TomlEditor(old.text, old.data, {}).extract(wanted)
+    if len(texts) < len(files):
+        rest, others = _extract_pairs(Document(old.path, TOML, rest.encode()), files, done=texts.keys())
+        texts |= others
+    made = {key: plan.rewritten(files[key], text, "profile") for key, text in texts.items()}
+    source = plan.rewritten(old, rest, layer)
+    after = plan.preview(env, [*made.values(), source])
+    left, parts = after.document(old.path, TOML), {key: after.document(made[key].path, TOML) for key in made}
+    staying = {name: held for name, held in old.data["profiles"].items() if ("profiles", name) not in files}
     is_whole = (
-        not (made.problem or left.problem)
-        and keys.same(made.data, keys.dig(old.data, key))
-        and keys.same({"profiles": {}} | left.data, old.data | {"profiles": others})
-        and Counter(TomlEditor.comments(old.text)) <= Counter(TomlEditor.comments(f"{rest}\n{own}"))
+        not left.problem
+        and all(not part.problem and keys.same(part.data, keys.dig(old.data, key)) for key, part in parts.items())
+        and keys.same({"profiles": {}} | left.data, old.data | {"profiles": staying})
+        and Counter(TomlEditor.comments(old.text)) <= Counter(TomlEditor.comments("\n".join([rest, *texts.values()])))
     )
     if not is_whole:
         raise Refused("moving this table would alter other settings")
-    return changes
+    return [*made.values(), source]
 
 
-def _extract_pairs(old: Document, new: Document, key: Key) -> tuple[str, str]:
-    """The same as `extract`, for a table that is written with braces or dotted keys."""
-    editor = TomlEditor(old.text, old.data, {})
-    bare, remarks = editor.lift_comments(key)
-    above, beside = remarks.pop((), ([], ""))
-    heading = "".join(f"{comment.strip()}{editor.newline}" for comment in [*above, beside] if comment)
-    puts = [Edit((name,), value) for name, value in keys.dig(old.data, key).items()]
-    own = plan.edited(new, puts, "profile", heading, remarks).after or (heading or editor.newline).encode()
-    rest = plan.edited(Document(old.path, TOML, bare.encode()), [Edit(key)], "user").after or b""
-    return rest.decode(), own.decode()
+def _extract_pairs(old: Document, files: dict[Key, Document], done: Collection[Key]) -> tuple[str, dict[Key, str]]:
+    """The same as `extract`, for tables written with braces or dotted keys, and those whose file is there already."""
+    editor, texts = TomlEditor(old.text, old.data, {}), {}
+    tables = [key for key in files if key not in done]
+    for key in (key for key in tables if not files[key].exists):
+        remarks = editor.lift_comments(key)
+        above, beside = remarks.pop((), ([], ""))
+        heading = "".join(f"{comment.strip()}{editor.newline}" for comment in [*above, beside] if comment)
+        puts = [Edit((name,), value) for name, value in keys.dig(old.data, key).items()]
+        own = plan.edited(files[key], puts, "profile", heading, remarks).after
+        texts[key] = own.decode() if own else heading or editor.newline
+    bare = Document(old.path, TOML, editor.result().encode())
+    return (plan.edited(bare, [Edit(key) for key in tables], "user").after or b"").decode(), texts

@@ -11,8 +11,8 @@ from cfgctl import keys
 from cfgctl.core.env import Env
 from cfgctl.core.findings import Origin
 from cfgctl.core.plan import Change
-from cfgctl.core.proposals import Proposal
 from cfgctl.core.stack import Stack
+from cfgctl.migrate.proposals import Proposal
 from cfgctl.model import Problem, Refused
 from cfgctl.programs.codex import places, skills
 
@@ -30,7 +30,7 @@ def proposals(stack: Stack) -> Iterator[Proposal]:
         made = env.text(os.path.join(target, skills.NAME))
         if _marker(name) in made:
             continue
-        if not slug or slug in taken or env.is_folder(target):
+        if not slug or slug in taken or _is_in_use(env, target):
             yield Proposal(
                 "manual",
                 origin,
@@ -41,14 +41,22 @@ def proposals(stack: Stack) -> Iterator[Proposal]:
             yield Proposal("unsafe", origin, why, build=partial(_convert, path, target))
 
 
+def _is_in_use(env: Env, folder: str) -> bool:
+    """Empty folders and hidden files, such as a write that was cut off leaves, make no skill."""
+    paths = (os.path.join(folder, name) for name in env.names(folder) if not name.startswith("."))
+    return env.exists(os.path.join(folder, skills.NAME)) or any(
+        _is_in_use(env, path) if os.path.basename(path) == "agents" else True for path in paths
+    )
+
+
 def _marker(name: str) -> str:
     return f"  from-prompt: {keys.string(name)}\n"
 
 
-def _convert(path: str, target: str, env: Env) -> list[Change]:
+def _convert(path: str, target: str, env: Env, _: list[Origin]) -> list[Change]:
     from cfgctl.formats import frontmatter
 
-    if env.is_folder(target):
+    if _is_in_use(env, target):
         raise Refused("another prompt takes the same name")
     try:
         text = (env.read(path) or b"").decode("utf-8-sig")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from cfgctl.core.env import Env
 from cfgctl.core.quickstart import Answers, Starter
 from cfgctl.model import Key, Refused
-from cfgctl.programs.codex import TOML, places, trust
+from cfgctl.programs.codex import TOML, permissions, places, trust
 
 QUESTIONS = ("preset", "trust")
 
@@ -30,7 +30,8 @@ def starters(env: Env, answers: Answers) -> Iterator[Starter]:
     values = dict(zip(_COMMENTS, _PRESETS[answers.preset], strict=True))
     held = env.document(path, TOML).data
     if "default_permissions" in held:
-        del values["sandbox_mode",]
+        mode = values.pop(("sandbox_mode",))
+        values["default_permissions",] = next(name for name, same in permissions.BUILT_IN.items() if same == mode)
     sandbox = str(held.get("default_permissions", held.get("sandbox_mode")))
     if (
         sandbox.endswith("danger-full-access")

@@ -57,6 +57,14 @@ def load(stack: Stack) -> tuple[Policy, list[Asset]]:
     return policy, listed
 
 
+def as_if_read(env: Env, asset: Asset) -> Policy:
+    """The rules of a file that Codex passes over, as far as it can be run."""
+    policy = Policy(env)
+    if env.is_file(asset.file):
+        _read(policy, Asset(asset.kind, asset.file, asset.layer))
+    return policy
+
+
 def _read_folders(stack: Stack, policy: Policy) -> Iterator[Asset]:
     env = stack.env
     for layer, folder in places.layer_folders(stack):

@@ -47,7 +47,7 @@ def check_shapes(stack: Stack, alone: dict[Layer, list[Fault]]) -> None:
             _report(stack, fault)
     raw_paths: list[tuple[Layer, Key, Fault]] = stack.facts.get("raw_paths", [])
     for layer, key, cause in raw_paths:
-        list_key = key[: next((index for index, part in enumerate(key) if type(part) is int), len(key))]
+        list_key = keys.without_positions(key)
         if stack.loads and stack.winner(list_key) is layer and not stack.env.isolated:
             message = f"{keys.dotted(key)} stays relative, because {keys.dotted(cause.key)} {cause.text} in this file"
             hint = "Codex resolves paths only in a file that is valid alone. Write an absolute path."
@@ -85,7 +85,7 @@ def check_meaning(stack: Stack) -> None:
 
 def check_features(stack: Stack) -> None:
     """After requirements, which can turn a feature on or off."""
-    if stack.loads:
+    if not any(finding.fatal and finding.origin.key[:1] == ("features",) for finding in stack.findings):
         features = {name: stack.value(("features", name), None) for name in feature_rules.FEATURES}
         for fault in feature_rules.faults(features):
             _report(stack, fault)

@@ -13,12 +13,16 @@ from cfgctl.model import Key
 
 
 def project_root(env: Env, markers: list[object], needs_head: bool = True) -> str:
+    return marked_root(env, env.cwd, markers, needs_head) or env.cwd
+
+
+def marked_root(env: Env, start: str, markers: list[object], needs_head: bool = True) -> str | None:
     names = [marker for marker in markers if isinstance(marker, str)]
-    for folder in ancestors(env.cwd):
+    for folder in ancestors(start):
         for name in names:
             if git.is_checkout(env, folder, needs_head) if name == ".git" else env.exists(os.path.join(folder, name)):
                 return folder
-    return env.cwd
+    return None
 
 
 def git_trust_root(env: Env) -> str | None:
@@ -30,8 +34,8 @@ def git_trust_root(env: Env) -> str | None:
 
 
 def level(stack: Stack, *folders: str | None) -> tuple[str | None, Key]:
-    """The first of these folders' trust entries, and its key. Names match as exact strings."""
-    for folder in filter(None, folders):
+    """The first of these folders' trust entries, and its key. Names match as exact strings, the real path first."""
+    for folder in dict.fromkeys(name for each in filter(None, folders) for name in (stack.env.real(each), each)):
         name = folder
         if stack.env.platform == "win32":
             name = next((held for held in stack.typed(("projects",), dict) if held.lower() == folder.lower()), name)

@@ -13,4 +13,5 @@ PROGRAM = Program(
     unseen="MCP servers that only the codex executable reports",
     restart="Codexify reads its configuration at start: restart it.",
     rank=2,
+    unchecked_kinds=("instructions", "skills"),
 )

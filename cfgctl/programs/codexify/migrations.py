@@ -8,16 +8,17 @@ from typing import Any
 
 from cfgctl import keys
 from cfgctl.core import plan
-from cfgctl.core import proposals as common
 from cfgctl.core.env import Env, inside
 from cfgctl.core.findings import Origin
 from cfgctl.core.layers import Layer
-from cfgctl.core.proposals import Proposal
 from cfgctl.core.stack import Stack
 from cfgctl.formats.edits import Edit
+from cfgctl.migrate import proposals as common
+from cfgctl.migrate.proposals import Proposal
 from cfgctl.model import Key, Table
 from cfgctl.programs.codexify import JSON, places
 
+PROJECT_FOLDER = ""
 _MODE, _COMMANDS, _OLD_COMMANDS = ("exec", "mode"), ("exec", "extraAllowedCommands"), ("allowedCommands",)
 _CODEX_FREE_COMMANDS = (
     "ls", "cat", "grep", "find", "head", "tail", "wc", "echo", "pwd", "which", "rg", "sed", "awk", "sort", "uniq",
@@ -38,8 +39,19 @@ def loosens(before: Stack, after: Stack) -> str | None:
     return keys.dotted(script) if after.value(script) is True and before.value(script) is not True else None
 
 
-def proposals(stack: Stack) -> Iterator[Proposal]:
-    own = stack.named("user")[0]
+def known_projects(stack: Stack) -> list[str]:
+    return []
+
+
+def project_root(stack: Stack, folder: str) -> None:
+    return None
+
+
+def in_file(env: Env, layer: str, path: str) -> list[Proposal]:
+    return []
+
+
+def in_layer(stack: Stack, own: Layer) -> Iterator[Proposal]:
     if own.document and isinstance(commands := own.document.data.get("allowedCommands"), list):
         origin = Origin("user", own.document, _OLD_COMMANDS)
         if stack.value(_MODE) == "allowlist":
@@ -52,11 +64,10 @@ def proposals(stack: Stack) -> Iterator[Proposal]:
             yield Proposal("unsafe", origin, why, [[*edits, Edit(_OLD_COMMANDS)]])
         else:
             yield Proposal("safe", origin, "This list is ignored.", [[Edit(_OLD_COMMANDS)]])
-    if not stack.env.isolated:
-        yield from _codex_free(stack.env)
 
 
-def _codex_free(env: Env) -> Iterator[Proposal]:
+def beside(stack: Stack) -> Iterator[Proposal]:
+    env = stack.env
     old = env.document(places.old_file(env), JSON)
     if old.problem:
         yield from common.repair(Layer("user", old))
@@ -65,7 +76,7 @@ def _codex_free(env: Env) -> Iterator[Proposal]:
         yield Proposal("unsafe", Origin("user", old), why, build=_carry_over)
 
 
-def _carry_over(env: Env) -> list[plan.Change]:
+def _carry_over(env: Env, _: list[Origin]) -> list[plan.Change]:
     return [plan.edited(env.document(places.user_file(env), JSON), _carried(env), "user")]
 
 

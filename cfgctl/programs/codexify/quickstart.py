@@ -25,5 +25,6 @@ def starters(env: Env, answers: Answers) -> Iterator[Starter]:
     starter.asked_for = {
         key for key, given in ((("workDir",), answers.work_dir), (("port",), answers.port)) if given is not None
     }
+    starter.only_if_missing = set(values)
     starter.holds_secret = answers.token
     yield starter

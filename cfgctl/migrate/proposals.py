@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from cfgctl import keys
@@ -17,40 +18,35 @@ from cfgctl.formats.edits import Edit
 from cfgctl.model import MISSING, Key, Problem, Table
 
 
+@dataclass(frozen=True)
 class Proposal:
-    """It has `options`, sets of edits to the origin's file that are tried in turn, or `build` makes whole files."""
+    """It has `options`, sets of edits to the origin's file that are tried in turn, or `build` makes whole files.
 
-    def __init__(
-        self,
-        tier: str,
-        origin: Origin,
-        why: str,
-        options: Sequence[list[Edit]] = (),
-        build: Callable[[Env], list[plan.Change]] | None = None,
-    ) -> None:
-        self.tier = tier
-        self.origin = origin
-        self.why = why
-        self.options = options
-        self.build = build
+    Proposals for one file that share a `build` are built at once. `makes` is the file that one of them creates.
+    """
 
-    @property
-    def identity(self) -> tuple[object, ...]:
-        return self.origin.file, self.origin.key, self.why
+    tier: str
+    origin: Origin
+    why: str
+    options: Sequence[list[Edit]] = ()
+    build: Callable[[Env, list[Origin]], list[plan.Change]] | None = None
+    makes: str | None = None
 
 
-def common(stack: Stack) -> Iterator[Proposal]:
-    for layer in own_layers(stack):
-        assert layer.document
-        if layer.document.problem:
-            yield from repair(layer)
-            continue
-        forms = legacy.in_layer(stack.program.catalog, layer)
-        for form in forms:
-            if form.tier != "code":
-                origin = Origin(layer.name, layer.document, form.key)
-                yield Proposal(form.tier, origin, form.why, _options(form, layer.document.data))
-        yield from _misplaced(stack, layer, {form.key for form in forms})
+def common(stack: Stack, layer: Layer) -> Iterator[Proposal]:
+    assert layer.document
+    if layer.document.problem:
+        yield from repair(layer)
+        return
+    forms = legacy.in_layer(stack.program.catalog, layer)
+    for form in (form for form in forms if form.tier != "code"):
+        origin, options = Origin(layer.name, layer.document, form.key), _options(form, layer.document.data)
+        if layer.name == "project" and form.tier == "safe" and form.only_restates_default:
+            why = f"{form.why} In a project's file it also overrides what each person has chosen."
+            yield Proposal("unsafe", origin, why, options)
+        else:
+            yield Proposal(form.tier, origin, form.why, options)
+    yield from _misplaced(stack, layer, {form.key for form in forms})
 
 
 def own_layers(stack: Stack) -> list[Layer]:
@@ -72,7 +68,7 @@ def repair(layer: Layer) -> Iterator[Proposal]:
             "unsafe",
             origin,
             f"{why[0].upper()}{why[1:]}.",
-            build=lambda _: [plan.rewritten(document, text, layer.name)],
+            build=lambda *_: [plan.rewritten(document, text, layer.name)],
         )
     else:
         yield Proposal(
@@ -94,7 +90,7 @@ def _options(form: legacy.OldForm, data: Table) -> list[list[Edit]]:
         return [[Edit(form.key, value if "value" in row else MISSING), *others]]
     held = keys.dig(data, new)
     if is_vacant(data, new) or held is None:
-        return [[Edit(new, value, form.key), *others], [Edit(form.key)]]
+        return [[Edit(new, value, form.key), *others]]
     if isinstance(held, dict) and isinstance(value, dict):
         return [[Edit(form.key)], [Edit(form.key), Edit(new, value | held)]]
     # With both spellings present, the proof shows which of the two values is the one in force.

@@ -1,0 +1,20 @@
+"""A project's links must stay inside it: whoever wrote the repository chose where they lead."""
+
+from __future__ import annotations
+
+import os
+
+from cfgctl.core import git
+from cfgctl.core.env import Env, inside
+
+PROJECT_LAYERS = ("project", "local")
+
+
+def target_outside(env: Env, path: str, project: str, top: str | None = None) -> str | None:
+    """Where a project's path leads, if that is outside its repository. With no repository, `top` may stand for one."""
+    project, target = env.real(project), env.real(path)
+    if project == env.real(env.home):
+        return None
+    top = env.real(top or env.cwd)
+    root = git.root(env, project) or (top if inside(project, top) and not inside(env.home, top) else project)
+    return None if inside(target, root) and not inside(target, os.path.join(root, ".git")) else target
