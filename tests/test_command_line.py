@@ -80,3 +80,37 @@ def test_everyday_commands_import_nothing_heavy(world, argv):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     heavy = {"typer", "rich", "jsonschema", "questionary", "tomlkit", "yaml", "starlark", "tree_sitter", "msgspec"}
     assert (done.returncode, "cfgctl.keys" in imported, imported & heavy) == (0, True, set())
+
+
+@pytest.mark.parametrize("closed", [0, 1, 2])
+@pytest.mark.parametrize("argv", [["validate"], ["set", "model", "b"], ["explain"]])
+def test_a_closed_stream_changes_no_status(world, argv, closed):
+    done = world.write({CODEX: 'model = "a"'}).spawn(*argv, preexec_fn=lambda: os.close(closed))
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_with_no_home_paths_are_checked_and_writes_refused(world, monkeypatch):
+    monkeypatch.delenv("HOME")
+    monkeypatch.setattr(os.path, "expanduser", lambda path: path)  # as for a user whom the system does not list
+    assert (world.run("validate", ".").status, world.run("set", "model", "b").status) == (0, 2)
+    assert os.listdir() == [".git"]
+
+
+@pytest.mark.parametrize("odd", ["a\\ud800", "a\\u0000", "\\udfff"])
+def test_odd_strings_anywhere_cause_no_traceback(world, odd):
+    hooks = '{"Stop": [{"hooks": [{"type": "command", "command": "/X"}]}]}'
+    rules = '{"deny": ["Read(X)", "Bash(X)", "X"], "additionalDirectories": ["X"]}'
+    settings = f'{{"env": {{"X": "X", "CLAUDE_CONFIG_DIR": "X"}}, "X": 1, "hooks": {hooks}, "permissions": {rules}}}'
+    for file in (CLAUDE, "repo/.claude/settings.json"):
+        world.write({file: settings.replace("X", odd), "home/.claude.json": f'{{"projects": {{"/{odd}": {{}}}}}}'})
+    world.write({CODEX: 'features.collab = true\nlog_dir = "\\u0000"\n[projects."/\\u0000"]\ntrust_level = "trusted"'})
+    runs = [
+        ["explain"],
+        ["get"],
+        ["files"],
+        ["validate"],
+        ["validate", ".", "--format", "sarif"],
+        ["migrate", "--write"],
+    ]
+    runs += [["set", "model", "x"], ["init", "--yes"], ["explain", "--command", "cat x"], ["undo", "--dry-run"]]
+    assert {world.run(*argv, "--program", name).status for argv in runs for name in ("claude", "codex")} <= {0, 1, 2}

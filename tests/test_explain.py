@@ -169,3 +169,67 @@ def test_a_terminal_gets_colour_and_lines_that_fit(world, variables, is_coloured
 )
 def test_a_multi_line_string_keeps_its_windows_line_ends_as_codex_does(world, written, value):
     assert world.write({CODEX: f"instructions = {written}\r\n"}).explain("instructions")["value"] == value
+
+
+def test_a_key_of_the_requirements_file_is_explained(world):
+    world.write({"etc/codex/requirements.toml": 'allowed_sandbox_modes = ["read-only"]', CLAUDE: {}})
+    assert world.explain("allowed_sandbox_modes")["origin"]["layer"] == "requirements"
+    assert world.run("get", "allowed_sandbox_modes").out == '["read-only"]\n'
+    assert "--layer requirements" in world.run("set", "allowed_sandbox_modes", "[]").err
+
+
+@pytest.mark.parametrize("file", ["other/.claude/settings.json", CLAUDE])
+def test_the_suggested_command_changes_the_value_that_was_explained(world, file):
+    line = world.write({file: {"model": "a"}, "other/x": ""}).run("explain", "model", "-C", "../other").out
+    command = next(row for row in line.splitlines() if row.startswith("  cfgctl set"))
+    world.run(*shlex.split(command.replace("VALUE", "b"))[1:])
+    assert '"b"' in world.read(file)
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "why"),
+    [
+        ("repo/sub/.claude/settings.json", '{"permissions": {"allow": ["Bash(pnpm *)"]}}', "not trusted"),
+        ("repo/.claude/settings.json", '{"permissions": {"allow": ["Bash(pnpm *)"]}}', "only when started in"),
+        (CLAUDE, '{"permissions": {"allow": ["Bash(pnpm *)"]},}', "dropped"),
+        ("repo/.codex/rules/a.rules", 'prefix_rule(["pnpm"])', "not trusted"),
+    ],
+)
+def test_a_matching_rule_that_is_not_in_force_is_shown(world, file, text, why):
+    world.write({file: text, "repo/sub/x": ""})
+    answer = world.explain("--command", "pnpm test", "-C", "sub", "--program", "codex" if "codex" in file else "claude")
+    assert [(row["file"], why in row["note"]) for row in answer["idle_rules"]] == [(f"$ROOT/{file}", True)]
+
+
+@pytest.mark.parametrize(
+    ("top", "server", "decision"),
+    [
+        ("", 'disabled_tools = ["t"]\ntools.t.approval_mode = "approve"', "forbidden"),
+        ("", "enabled_tools = []", "forbidden"),
+        ("", "enabled = false", "forbidden"),
+        ("", 'default_tools_approval_mode = "prompt"\ntools.t.approval_mode = "approve"', "allow"),
+        ("", 'default_tools_approval_mode = "prompt"', "prompt"),
+        ("", 'default_tools_approval_mode = "writes"', None),
+        ('approval_policy = "never"', 'tools.t.approval_mode = "prompt"', "forbidden"),
+        ('approval_policy = "never"\nsandbox_mode = "danger-full-access"', 'tools.t.approval_mode = "prompt"', "allow"),
+    ],
+)
+def test_an_mcp_tool_of_codex(world, top, server, decision):
+    world.write({CODEX: f'{top}\n[mcp_servers.my-s]\ncommand = "c"\n{server}\n'})
+    assert world.explain("--call", "mcp__my_s__t")["decision"] == decision
+
+
+@pytest.mark.parametrize(("real", "linked", "loads"), [(None, "trusted", True), ("untrusted", "trusted", False)])
+def test_trust_under_the_link_that_codex_is_given(world, real, linked, loads):
+    entries = [
+        f'projects."$ROOT/{name}".trust_level = "{level}"\n'
+        for name, level in (("repo", real), ("link", linked))
+        if level
+    ]
+    world.write({CODEX: "".join(entries), "repo/.codex/config.toml": 'model = "m"'}).link("link", "repo")
+    assert (world.explain("model", "--args", "-C $ROOT/link")["value"] == "m") is loads
+
+
+def test_a_kind_that_is_not_read_is_not_called_empty(world):
+    out = world.write({CLAUDE: {}}).run("files", "skills", "--program", "claude").out
+    assert ("does not look at" in out, "finds no" in out) == (True, False)

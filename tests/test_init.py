@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shlex
 
 import pexpect
 import pytest
@@ -108,3 +109,13 @@ def test_the_dialogue(world):
 def test_ctrl_c_ends_the_dialogue_quietly(world):
     status, rest = dialogue(world, ("Which programs", "\x03"))
     assert (status, "Traceback" in rest, os.listdir(world.root / "home")) == (130, False, [])
+
+
+def test_values_that_differ_from_the_preset_are_named_with_working_commands(world):
+    world.write({CODEX: 'approval_policy = "never"\nsandbox_mode = "danger-full-access"\nweb_search = "disabled"\n'})
+    argv = ["init", "--yes", "--preset", "cautious"]
+    out = world.run(*argv).out
+    assert "keeps 2 values" in out
+    for line in (line for line in out.splitlines() if line.startswith("  cfgctl set")):
+        world.run(*shlex.split(line)[1:])
+    assert "has all of this already" in world.run(*argv).out

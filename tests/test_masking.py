@@ -120,3 +120,25 @@ def test_harmless_names(name):
 )
 def test_harmless_text_stays(text):
     assert mask.text(text) == text
+
+
+@pytest.mark.parametrize(
+    "argv", [["set", "env.TOKEN", "=", WEAK], ["set", f"env.TOKEN={WEAK}", "x"], ["get", "--layer", STRONG], [STRONG]]
+)
+def test_usage_errors_hold_no_secret(world, argv):
+    done = world.run(*argv)
+    assert (done.status, WEAK in done.err, STRONG in done.err) == (2, False, False)
+
+
+def test_undo_masks_a_file_of_any_name(world, monkeypatch):
+    monkeypatch.setenv("CODEXIFY_CONFIG", str(world.root / "server.conf"))
+    world.write({"server.conf": '{"agentChat": {"notifications": {"urls": ["ntfy://plainword"]}},\n"port": 1}'})
+    world.run("set", "port", "2")
+    out = world.run("undo", "--dry-run").out
+    assert ("agentChat" in out, "plainword" in out) == (True, False)
+
+
+def test_get_prints_a_value_that_is_only_hidden_as_a_precaution(world):
+    world.write({CODEX: SERVER + 'env.TEAM = "platform-tools"'})
+    assert "platform-tools" not in world.run("get").out
+    assert world.run("get", "mcp_servers.s.env.TEAM").out == "platform-tools\n"

@@ -236,3 +236,94 @@ def test_every_legacy_row_is_reported_and_leads_to_a_known_key(world, program, r
     assert tomli.loads(text) == data
     assert any(keys.within(keys.parse(found["key"] or "-"), key[:1]) for found in world.findings())
     assert "new" not in row or spec.find(pattern_key(row["new"].replace("*", "a")))
+
+
+PROJECT, NESTED = "repo/.codex/config.toml", "repo/pkg/.codex/config.toml"
+SEARCH_ON, SEARCH_OFF = "features.web_search_request = true\n", "features.web_search_request = false\n"
+
+
+@pytest.mark.parametrize("flags", [[], ["-C", "$ROOT/home"], [f"$ROOT/{CODEX}"], ["-C", "$ROOT", "repo", "home"]])
+@pytest.mark.parametrize("other", [PROJECT, NESTED, "home/.codex/p.config.toml", "tree/.codex/config.toml"])
+def test_a_rename_is_proved_wherever_the_file_is_read(world, other, flags):
+    worktree = {
+        "tree/.git": "gitdir: $ROOT/repo/.git/worktrees/t\n",
+        "repo/.git/worktrees/t/gitdir": "$ROOT/tree/.git\n",
+        "repo/.git/worktrees/t/commondir": "../..\n",
+    }
+    world.write({CODEX: SEARCH_ON + TRUSTED, other: SEARCH_OFF, **worktree})
+    assert migrate(world, *flags)["files"] == []
+
+
+def test_a_file_keeps_its_own_meaning_when_the_project_outranks_it(world):
+    both = "[features]\nweb_search_cached = true\nweb_search_request = true\n"
+    migrate(world.write({CODEX: both + TRUSTED, PROJECT: 'web_search = "disabled"\n'}))
+    assert tomli.loads(world.read(CODEX))["web_search"] == "cached"
+
+
+def test_an_outranked_setting_is_not_deleted(world):
+    world.write({CLAUDE: {"includeCoAuthoredBy": False}, "repo/.claude/settings.json": {"includeCoAuthoredBy": True}})
+    assert migrate(world)["files"] == []
+
+
+def test_a_project_that_claude_code_knows_is_part_of_the_proof(world):
+    world.write({CLAUDE: {"includeCoAuthoredBy": False}, "other/.claude/settings.json": {"includeCoAuthoredBy": True}})
+    assert migrate(world.write({"home/.claude.json": {"projects": {"$ROOT/other": {}}}}))["files"] == []
+
+
+def test_a_shared_default_is_not_deleted_safely(world):
+    assert migrate(world.write({"repo/.claude/settings.json": {"includeCoAuthoredBy": True}}))["files"] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'profile = "w"\nexperimental_instructions_file = "gone.md"\n[mcp_servers.x]\nurl = "u"\nbearer_token = "t"\n',
+        '[profiles.p]\nmodel_provider = "undefined"\n',
+        'approval_policy = "untrusted"\n[features]\ngoals = true\n[rollout_budget]\nenabled = true\n',
+    ],
+)
+def test_no_error_is_added_beside_another(world, text):
+    def errors():
+        return {found["message"] for found in world.findings() if "does not start" in found["message"]}
+
+    before = errors() if world.write({CODEX: text}) else None
+    migrate(world, "--unsafe")
+    assert errors() <= before
+
+
+def test_lines_are_those_on_disk(world):
+    text = (
+        '[profiles.a]\nmodel = "m"\napproval_policy = "on-failure"\n\n[mcp_servers.x]\nurl = "u"\nbearer_token = "t"\n'
+    )
+
+    def places(*flags):
+        rows = world.run("migrate", "--json", *flags).json["migrations"]
+        return {row["key"]: (row["file"], row["line"]) for row in rows}
+
+    world.write({CODEX: text})
+    assert places()["profiles.a.approval_policy"] == (f"$ROOT/{CODEX}", 3)
+    assert places()["mcp_servers.x.bearer_token"][1] == 7
+    assert places("--write")["mcp_servers.x.bearer_token"][1] == 3
+
+
+def test_the_last_line_says_that_the_program_still_does_not_start(world):
+    world.write({CODEX: 'features.codex_hooks = true\napproval_policy = "untrusted"\n'})
+    last = world.run("migrate", "--write").out.splitlines()[-1]
+    assert last.startswith("Codex still does not start: ~/.codex/config.toml:2")
+
+
+def test_one_file_by_two_paths_is_migrated_once(world):
+    world.write({"repo/.claude/settings.json": {"includeCoAuthoredBy": False}}).link("repo/pkg/.claude", "../.claude")
+    assert len(migrate(world, ".")["files"]) == 1
+
+
+def test_the_work_for_profiles_grows_with_their_number(world, monkeypatch):
+    def parsed(count):
+        sizes, loads = [], tomli.loads
+        world.write({CODEX: "".join(f'[profiles.p{n}]\napproval_policy = "on-failure"\n' for n in range(count))})
+        with monkeypatch.context() as patch:
+            patch.setattr(tomli, "loads", lambda text: sizes.append(len(text)) or loads(text))
+            world.run("migrate")
+        return sum(sizes)
+
+    assert parsed(100) < 12 * parsed(10)

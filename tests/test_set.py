@@ -142,3 +142,62 @@ def test_dry_run_shows_the_diff_and_touches_nothing(world):
     assert '-model = "a" # why\n+model = "b" # why\n' in out
     assert world.read(CODEX) == 'model = "a" # why\n'
     assert not (world.root / "home/.local").exists()
+
+
+def test_arguments_are_appended_and_never_removed_by_guess(world):
+    world.write({CODEX: 'notify = ["-e", "A"]\n'}).run("set", "notify", "--add", "--", "-e")
+    assert world.run("set", "notify", "--remove", "--", "-e").status == 2
+    assert world.read(CODEX) == 'notify = ["-e", "A", "-e"]\n'
+
+
+@pytest.mark.parametrize(
+    ("before", "argv", "deleted"),
+    [
+        ('{"env": {"A": "1", "B": "2"}}', ["set", "env", '{"A": "1"}'], ["env.B"]),
+        ('{"permissions": {"deny": ["A", "B"]}}', ["set", "permissions.deny", '["A"]'], ["1 item of permissions.deny"]),
+        ('{"model": "a", "model": "b"}', ["unset", "model"], ["an earlier duplicate of model"]),
+        ('{"model": "a"}', ["set", "model", "b"], []),
+    ],
+)
+def test_what_is_deleted_is_named(world, before, argv, deleted):
+    assert world.write({CLAUDE: before}).run(*argv, "--json").json["deleted"] == deleted
+
+
+def test_an_earlier_block_of_the_same_name_is_not_deleted(world):
+    text = '{"permissions": {"deny": ["Read(.env)"]}, "permissions": {"allow": ["Read(b)"]}}'
+    done = world.write({CLAUDE: text}).run("unset", "permissions.allow")
+    assert (done.status, "twice" in done.err, world.read(CLAUDE)) == (2, True, text)
+
+
+@pytest.mark.parametrize(("value", "said"), [('{"A": "1",}', "trailing comma"), ('{A = "1}', "TOML"), ("x", "object")])
+def test_a_mistyped_table_is_not_answered_with_force(world, value, said):
+    done = world.write({CLAUDE: {"env": {"A": "1"}}}).run("set", "env", value)
+    assert (done.status, said in done.err, "--force" in done.err) == (2, True, False)
+
+
+@pytest.mark.parametrize(
+    ("before", "argv", "is_effective"),
+    [
+        ("features.codex_hooks = true", ["features.hooks", "false"], True),
+        ("features.hooks = true", ["features.codex_hooks", "false"], False),
+        ('mcp_servers.a = {command = "x", startup_timeout_sec = 5}', ["mcp_servers.a.startup_timeout_ms", "9"], False),
+        ('mcp_servers.a = {command = "x"}', ["mcp_servers.a.startup_timeout_ms", "9"], True),
+        ('web_search = "disabled"', ["features.web_search_request", "true"], False),
+        ("", ["features.web_search_request", "true"], True),
+        ("", ["brand_new", "1", "--force"], False),
+    ],
+)
+def test_the_effect_is_that_of_the_spelling_written(world, before, argv, is_effective):
+    assert world.write({CODEX: before}).run("set", *argv, "--json").json["effective"] is is_effective
+
+
+def test_the_effect_is_judged_through_a_link(world):
+    world.write({"dotfiles/c.toml": "", "etc/codex/managed_config.toml": 'model = "m"'}).link(
+        CODEX, "$ROOT/dotfiles/c.toml"
+    )
+    assert world.run("set", "model", "b", "--file", "$ROOT/dotfiles/c.toml", "--json").json["effective"] is False
+
+
+def test_a_program_that_is_not_in_use_does_not_get_another_programs_key(world):
+    done = world.write({CLAUDE: {}}).run("set", "mcpServers.docs", '{"command": "true"}')
+    assert (done.status, ".mcp.json" in done.err, (world.root / "home/.codexify").exists()) == (2, True, False)

@@ -1,4 +1,5 @@
 import os
+import subprocess
 
 import pytest
 
@@ -149,3 +150,89 @@ def test_sarif_has_the_same_findings(world):
         "artifactLocation": {"uri": "a%20b/.claude/settings.json"},
         "region": {"startLine": 2, "startColumn": 3},
     }
+
+
+def codes_of(world, *argv):
+    return [finding["code"] for finding in world.findings(*argv)]
+
+
+def test_linked_folders_are_checked(world):
+    world.write({"repo/skills/bad/SKILL.md": "no front matter", "repo/rules/a.rules": "prefix_rule("})
+    world.link("repo/.agents/skills", "../skills").link("repo/.codex/rules", "../rules").link("repo/skills/loop", ".")
+    assert sorted(codes_of(world, ".")) == ["bad-rule", "bad-skill"]
+
+
+@pytest.mark.parametrize("argv", [[], ["."]])
+@pytest.mark.parametrize("link", [".claude/settings.json", ".claude", ".codex", ".mcp.json", ".agents/skills/a"])
+def test_a_link_to_nothing_is_not_passed(world, link, argv):
+    world.link(f"repo/{link}", "gone").link("repo/unrelated", "gone")
+    assert [(found["code"], found["file"]) for found in world.findings(*argv)] == [
+        ("unchecked-file", f"$ROOT/repo/{link}")
+    ]
+
+
+@pytest.mark.parametrize("argv", [[], ["."]])
+def test_a_folder_that_cannot_be_listed_is_not_passed(world, monkeypatch, argv):
+    def scandir(folder, real=os.scandir):
+        if folder.endswith("repo/.codex/rules"):
+            raise PermissionError(13, "Permission denied")
+        return real(folder)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert codes_of(world.write({"repo/.codex/rules/a.rules": ""}), *argv) == ["unchecked-file"]
+
+
+@pytest.mark.parametrize("path", [".", ".claude", ".claude/settings.json"])
+def test_a_target_outside_the_repository_is_not_quoted(world, path):
+    world.write({"out/settings.json": {"private-name": 1}}).link("repo/.claude", "$ROOT/out")
+    out = world.run("validate", path).out
+    assert ("unchecked-file" in out, "private-name" in out) == (True, False)
+
+
+@pytest.mark.parametrize(("name", "folder"), [("CODEX_HOME", ".codex"), ("CLAUDE_CONFIG_DIR", ".claude"), ("HOME", "")])
+def test_the_result_for_paths_does_not_depend_on_variables(world, monkeypatch, name, folder):
+    world.write({"repo/.codex/config.toml": "mcp_servers.a.enabled = false"})
+    plain = world.write({"repo/.claude/settings.json": {"permissions": {"defaultMode": "auto"}}}).findings(".")
+    monkeypatch.setenv(name, str(world.root / "repo" / folder))
+    assert world.findings(".") == plain != []
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ('{"cleanupPeriodDays": 9007199254740991}', 0),
+        ('{"cleanupPeriodDays": 9007199254740992}', 1),
+        ('{"statusLine": {"type": "command", "command": "x", "padding": 1e19}}', 0),
+        ('{"statusLine": {"type": "command", "command": "x", "padding": 1e400}}', 1),
+    ],
+)
+def test_numbers_past_what_javascript_holds(world, text, status):
+    assert world.write({"repo/.claude/settings.json": text}).run("validate", ".").status == status
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [("text", "1 finding waived"), ("github", "1 finding waived"), ("json", '"waived": 1'), ("sarif", '"waived": 1')],
+)
+def test_waived_findings_are_counted(world, name, said):
+    world.write({"repo/.claude/settings.json": {"cleanupPeriodDays": "3"}})
+    assert said in world.run("validate", ".", "--ignore", "wrong-type", "--format", name).out
+
+
+def test_sarif_is_fit_for_code_scanning(world):
+    world.write({"repo/.mcp.json": {}, "repo/.claude/settings.json": {}})
+    (run,) = world.run("validate", "--format", "sarif", "--program", "claude", "--args=--model").json["runs"]
+    assert [bool(result["locations"]) for result in run["results"]] == [True, True]
+    assert '{{"mcpServers": {{…}}}}' in run["results"][-1]["message"]["text"]
+    assert all(rule["help"]["text"] and rule["fullDescription"]["text"] for rule in run["tool"]["driver"]["rules"])
+
+
+@pytest.mark.parametrize("version", ["2", "4"])
+def test_a_secret_that_git_tracks_through_a_link_is_reported_as_that(world, version):
+    world.write({"dots/claude/a.json": "", "dots/claude/b.json": {"env": {"A_TOKEN": "hunter2"}}})
+    world.link(CLAUDE, "$ROOT/dots/claude/b.json").root.joinpath("dots/claude/b.json").chmod(0o600)
+    for argv in (["init"], ["add", "claude/a.json"], ["update-index", "--index-version", version]):
+        subprocess.run(["git", *argv], cwd=world.root / "dots", check=True, capture_output=True)
+    assert world.findings() == []
+    subprocess.run(["git", "add", "."], cwd=world.root / "dots", check=True)
+    assert ["git tracks" in found["message"] for found in world.findings()] == [True]

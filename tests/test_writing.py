@@ -4,7 +4,9 @@ import base64
 import json
 import os
 import resource
+import shutil
 import stat
+import struct
 import subprocess
 import sys
 
@@ -140,3 +142,71 @@ def test_a_stored_record_of_format_1_opens_and_a_later_format_is_refused(world, 
     record = {"version": version, "command": "set model", "files": [file], "folders": []}
     world.write({CODEX: "new", f"{HISTORY}/0000000001.json": json.dumps(record)})
     assert (world.run("undo").status, world.read(CODEX)) == (status, left)
+
+
+def test_only_a_regular_file_is_replaced(world):
+    os.mkfifo(world.root / "pipe")
+    done = world.link(CODEX, "$ROOT/pipe").run("set", "model", "b", "--program", "codex")
+    assert (done.status, "$ROOT/pipe" in done.err, (world.root / "pipe").is_fifo()) == (2, True, True)
+
+
+@pytest.mark.parametrize(("link", "target"), [(".claude/settings.json", "out/settings.json"), (".claude", "out")])
+@pytest.mark.parametrize(
+    "argv",
+    [
+        ["set", "model", "b", "--layer", "project"],
+        ["set", "model", "b", "--file", ".claude/settings.json"],
+        ["init", "--yes", "--layer", "project"],
+        ["migrate", "--write"],
+        ["migrate", ".", "--write"],
+    ],
+)
+def test_a_link_out_of_the_repository_is_refused_and_named(world, link, target, argv):
+    world.write({"out/settings.json": '{"voiceEnabled": true}'}).link(f"repo/{link}", f"$ROOT/{target}")
+    done = world.run(*argv, "--program", "claude")
+    assert ("$ROOT/out" in done.out + done.err, world.read("out/settings.json")) == (True, '{"voiceEnabled": true}')
+
+
+def test_the_acl_is_kept(world):
+    rows = [(1, 6, -1), (2, 6, 1234), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *row) for row in rows)
+    path = world.write({CODEX: BEFORE}).root / CODEX
+    try:
+        os.setxattr(path, "system.posix_acl_access", acl)
+    except OSError:
+        pytest.skip("this file system has no ACLs")
+    assert world.run("set", "model", "b").status == 0
+    assert os.getxattr(path, "system.posix_acl_access") == acl
+
+
+def test_after_a_kill_at_any_step_the_next_run_finishes_the_job(world):
+    for steps in range(100):
+        shutil.rmtree(world.root / "home")
+        world.write({CODEX: '[profiles.a]\napproval_policy = "on-failure"\n', "home/.codex/prompts/p.md": "hi"})
+        argv = ["migrate", "--write", "--unsafe"]
+        killed = subprocess.run([sys.executable, "-B", "-c", KILLER, str(steps), *argv], capture_output=True)
+        world.run(*argv)
+        assert (world.read(CODEX), world.read("home/.agents/skills/p/SKILL.md")[-2:]) == ("", "hi"), steps
+        if not killed.returncode:
+            break
+    assert 5 < steps < 99
+
+
+def test_undo_keeps_the_record_of_a_file_that_moved(world, monkeypatch):
+    world.run("set", "model", "a", "--layer", "project")
+    monkeypatch.chdir(world.root)
+    (world.root / "repo").rename(world.root / "moved")
+    assert world.run("undo")[:2] == (2, "")
+    (world.root / "moved").rename(world.root / "repo")
+    assert world.run("undo").out.startswith("Undid")
+
+
+def test_undo_does_not_claim_what_was_done_by_hand(world):
+    world.write({CODEX: BEFORE}).run("set", "model", "b")
+    assert world.write({CODEX: BEFORE}).run("undo").out.startswith("Nothing is left")
+
+
+def test_a_write_whose_report_cannot_be_printed_still_succeeds(world):
+    with open("/dev/full", "w") as full:
+        assert subprocess.run(world.command("set", "model", "b"), stdout=full, stderr=full).returncode == 0
+    assert world.read(CODEX) == 'model = "b"\n'

@@ -27,7 +27,10 @@ def secrets(key: Key, spec: Spec | None, data: object, program: object = None) -
     """The keys at or below this one that hold a secret. `program` is the command that arguments belong to."""
     if isinstance(data, dict):
         for name, held in data.items():
-            yield from secrets((*key, name), spec.child(name) if spec else None, held, data.get("command"))
+            if name == "value" and isinstance(held, str) and scan.is_evident(places.label(data), held):
+                yield (*key, name)
+            else:
+                yield from secrets((*key, name), spec.child(name) if spec else None, held, data.get("command"))
     elif isinstance(data, list):
         item = spec.child(0) if spec else None
         is_words = all(isinstance(held, str) for held in data)

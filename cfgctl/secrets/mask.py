@@ -17,7 +17,7 @@ from cfgctl.secrets.places import Place
 MASK = "********"
 
 _MODEL = (
-    r"(?i)(?:[\w.-]+[/.])?(?:claude|gpt|o[1-9]|opus|sonnet|haiku|fable|gemini|gemma|qwen|deepseek|llama|mistral|glm"
+    r"(?i)(?:[\w.-]+[/.])?(?:claude|gpt|o[1-9]|opus|sonnet|haiku|fable|gemini|gemma|qwen|deepseek|llama|mi[sx]tral|glm"
     r"|kimi|grok|minimax|codestral|devstral|text-embedding)[\w.:@\[\]-]*"
 )
 _EVERYDAY = frozenset((
@@ -66,13 +66,14 @@ def _odd_words(source: str) -> Iterator[looks.Span]:
 
 
 def _is_pin(source: str, run: re.Match[str]) -> bool:
-    before = source[max(run.start() - 120, 0) : run.start()]
-    is_placed = before.endswith(_PIN_BEFORE) or re.search(rf"github(?:usercontent)?\.com/\S*$|{_PIN_NAMES}", before)
+    """Whether a run is words that end in a commit or a digest, going by what stands around it."""
+    digits = len(run[0]) - len(run[0].rstrip("0123456789abcdef"))
+    before = source[max(run.end() - digits - 120, 0) : run.end() - digits]
+    is_placed = before.endswith(_PIN_BEFORE) or re.search(rf"git(?:hub|lab)\S*$|\d{{14}}-$|{_PIN_NAMES}", before)
     nearby = source[max(run.start() - 200, 0) : run.end() + 200]
-    is_checked = len(run[0]) in (40, 64) and re.search(r"\bgit [a-z]|\bsha\d*sum\b", nearby)
-    return bool((is_placed or is_checked) and re.fullmatch("[0-9a-f]+", run[0])) or run[0].startswith(
-        ("sha256-", "sha512-")
-    )
+    is_checked = digits in (40, 64) and re.search(r"\bgit [a-z]|\bsha\d*sum\b", nearby)
+    is_pin = digits >= 7 and (is_placed or is_checked) and looks.is_wordy(run[0][:-digits])
+    return bool(is_pin) or run[0].startswith(("sha256-", "sha512-"))
 
 
 def is_readable(name: str, value: str) -> bool:
@@ -162,7 +163,10 @@ def hidden(key: Key, spec: Spec | None, data: object, program: object = None) ->
     """Each value at or below a key that cannot be shown whole, with what may be shown of it."""
     if isinstance(data, dict):
         for name, held in data.items():
-            yield from hidden((*key, name), spec.child(name) if spec else None, held, data.get("command"))
+            if name == "value" and isinstance(held, str) and places.label(data) and not scan.is_harmless(held):
+                yield (*key, name), MASK
+            else:
+                yield from hidden((*key, name), spec.child(name) if spec else None, held, data.get("command"))
     elif isinstance(data, list) and keys.holds_arguments(key) and not any(isinstance(x, dict | list) for x in data):
         words = [str(word) for word in data]
         found = places.argument_hits(program, words)

@@ -14,7 +14,9 @@ class Says(IntEnum):
 
 
 # A name that says anything holds one of these, in lower case.
-CLUES = "token|secret|pass|pw|key|cred|auth|cookie|pat(?![cht])|bearer|sig|dsn|jwt|headers|sess|salt|pin|mnemo|seed|psk"
+CLUES = (
+    "token|secret|pas[sw]|pw|key|cred|auth|cookie|pat(?![cht])|bearer|sig|dsn|jwt|headers|sess|salt|pin|mnemo|seed|psk"
+)
 
 _SECRET_WORDS = frozenset((
     "pass", "pwd", "pw", "credential", "credentials", "creds", "authorization", "cookie", "cookies", "pat", "bearer",
@@ -23,7 +25,7 @@ _SECRET_WORDS = frozenset((
 _SECRET_ENDINGS = (
     "password", "passwd", "passphrase", "passcode", "token", "secret", "apikey", "accesskey", "privatekey", "secretkey",
     "authkey", "appkey", "accountkey", "masterkey", "licensekey", "requirepass", "storepass", "keypass", "sshpass",
-    "dbpass", "pgpass",
+    "dbpass", "pgpass", "privkey",
 )  # fmt: skip
 _DOUBTFUL_WORDS = frozenset((
     "key", "keys", "auth", "sig", "signature", "dsn", "headers", "session", "sessionid", "salt", "pin", "seed",
@@ -36,6 +38,7 @@ _BEFORE_SECRET_KEY = frozenset((
 _BEFORE_PLAIN_KEY = frozenset((
     "project", "space", "issue", "team", "cache", "sort", "partition", "primary", "foreign", "idempotency", "object",
     "s3", "routing", "hot", "leader", "env", "gpg", "host", "site", "translation", "flag", "organization", "org",
+    "model",
 ))  # fmt: skip
 # A name that ends like this points at a secret or describes one: SSH_KEY_PATH, TOKEN_TTL.
 _DESCRIBING = frozenset((
@@ -86,4 +89,4 @@ def says(name: str) -> Says:
 
 
 def _is_secret_word(word: str) -> bool:
-    return word in _SECRET_WORDS or word.endswith(_SECRET_ENDINGS)
+    return word in _SECRET_WORDS or word.endswith(_SECRET_ENDINGS) or bool(re.fullmatch("pass?w[ord]{2,4}t?", word))

@@ -32,7 +32,12 @@ def of(key: Key, spec: Spec | None) -> Place:
     if mark == "never":
         return Place.POINTER
     is_in_variables = any(name.lower().endswith(_VARIABLE_TABLES) for name in _names(key)[:-1])
-    return Place.NAMED if mark or (is_in_variables and not spec) else Place.TEXT
+    return Place.NAMED if mark or (not spec and (is_in_variables or name(key).isupper())) else Place.TEXT
+
+
+def label(table: dict[str, object]) -> Says:
+    """What the name says in {"name": "SMTP_PASSWORD", "value": …}."""
+    return names.says(str(table.get("name", table.get("key", "")))) if "value" in table else Says.NOTHING
 
 
 def name(key: Key) -> str:

@@ -27,10 +27,10 @@ _SHORT_FLAGS = {
     r"ldap[a-z]+": "-w ",
 }
 _PROGRAMS = "mysql|mariadb|mongo|login|cypher|-cli|sqlcmd|bcp|mosquitto|ipmitool|ldap"
-_has_clue = re.compile(f"{names.CLUES}|{_PROGRAMS}|-u|@|basic |identified|sudo -|sqlplus").search
+_has_clue = re.compile(f"{names.CLUES}|{_PROGRAMS}|-[a-z]{{0,4}}u\\b|-u|@|hook|basic |identified|sudo -|sqlplus").search
 
 _NAME = r"""(?<![\w.-])([\w.-]+)(\\?["']?[ \t]{0,40}(?:=>|:-(?=.{0,200}\})|[=:])[ \t]{0,40}|[ \t]{1,40})"""
-_QUOTED = r"""\\"(?:[^"\\\n]|\\[^"\n])*(?:\\")?|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|\{[^"'{}\s]+\}(?=;|$)"""
+_QUOTED = r"""\\"(?:[^"\\\n]|\\[^"\n])*(?:\\")?|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|\{[^"'{}\n]{1,200}\}(?=[;"']|$)"""
 _BARE = r"""(?:[^\s"'\\]|\\(?!["n]))+"""
 _AFTER_SPACE = r"""(?:(?:is|was):? )?\\?["'`]?([^\s"'`\\]{6,200}(?<![.,;)]))"""
 _SCHEME = r"(?i)(?:bearer|basic|token|api-?(?:key|token)|digest|bot|key|ssws|negotiate)(?:[ \t]+|$)"
@@ -38,14 +38,15 @@ _FLAG_VALUE = r"""["']?(?P<secret>(?<=')[^'\n]+|(?<=")[^"\n]+|[^\s"')\\]+)"""
 _FORMS = (  # (a clue, a pattern)
     ("earer", r"""(?i)\bbearer[ \t]{1,9}(?!(?-i:[A-Z]?[a-z]+)\b(?![-.]\w))(?P<secret>[^\s"'\\)]{8,})"""),
     ("basic ", r"\bBasic (?P<secret>(?![A-Z]?[a-z]+\b)[A-Za-z0-9+/]{12,}=*)"),
-    ("|", r"""\b(?:echo|printf) (?:-\w{1,3} )?\\?["']?(?P<secret>[^\s"'\\|]{1,200})\\?["']? ?\|[^|\n]{0,200}?"""
+    ("|", r"""\b(?:echo|printf) (?:-\w{1,3} )?\\?["']?(?P<secret>[^\n"'\\|]{1,200}?)\\?["']? ?\|[^|\n]{0,200}?"""
      r"(?:sudo -\w{0,3}S|-stdin|--with-token|--with-api-key|chpasswd)"),
     ("identified", r"(?i)identified by " + _FLAG_VALUE),
-    ("-u", r"""(?:^|\s)(?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user)[ =]?\\?["']?(?![\d$]|\w{1,20}://)[^\s:"']{1,200}:"""
+    ("-", r"""(?:^|\s)(?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user)[ =]?\\?["']?(?![\d$]|\w{1,20}://)[^\s:"']{1,200}:"""
      r"""(?P<secret>[^\s"')\\]+)"""),
     # Go and Oracle write user:password@tcp(host) and user/password@host:1521.
     ("@", r"""(?:(?<![^\s"'=(])|(?<=thin:)|(?<=oci:))[\w.-]{1,64}[:/](?!//)(?P<secret>[^\s"':]{1,200}?)"""
      r"@(?:tcp6?\(|unix\(|\(|/|[\w.-]{1,200}:\d{2,5}(?!\w))"),
+    ("hook", r"""://[^\s"']{1,200}?/(?:web)?hooks?/(?:[\w-]{1,24}/){0,3}?(?P<secret>(?=[\w-]{0,40}\d)[\w-]{25,})"""),
     ("oracle", r"""jdbc:oracle:\w{1,9}:\w{1,64}/(?P<secret>[^\s"']{1,200})@"""),
     ("sqlplus", r"""sqlplus (?:-\w{1,9} ){0,4}\w{1,64}/(?P<secret>[^\s"'@]+)"""),
 )  # fmt: skip
@@ -119,10 +120,12 @@ def in_urls(text: str) -> Iterator[Hit]:
 
 def _named(text: str) -> Iterator[Hit]:
     """NAME=value, "name": "value", --flag value and Header: value."""
-    hidden_to = 0
+    hidden_to = reported_to = 0
     for found in re.finditer(_NAME, text):
         name, sign = found[1], found[2].strip(" \t\\\"'")
         before = text[max(found.start() - 2, 0) : found.start()]
+        if found.end() < reported_to or (found.start() < hidden_to and before.endswith("=")):
+            continue
         # In a connection string, unlike in a shell, PWD is the password.
         says = Says.SECRET if name == "PWD" and ";" in before else names.says(name)
         is_host = sign == ":" and before.endswith(("//", "@"))
@@ -143,12 +146,14 @@ def _named(text: str) -> Iterator[Hit]:
         if _is_value(name, found[2], own) and not is_harmless(own.rstrip(",.")):
             hidden_to = max(hidden_to, end)
             is_sentence = sign == ":" and start == found.end() and re.match("[a-z]+ [a-z]", own)
-            yield Hit(start, end, not is_sentence and is_evident(says, own))
+            hit = Hit(start, end, not is_sentence and is_evident(says, own))
+            reported_to = end if hit.is_evident else reported_to
+            yield hit
 
 
 def _looks_the_part(word: str) -> bool:
     is_chosen = looks.is_like_password(word) and not re.search(r"[/=()]|\.[a-z]|^-|^[a-z0-9]+(?:[-_][a-z0-9]+)+$", word)
-    return (is_chosen or looks.is_generated(word)) and not is_harmless(word)
+    return (is_chosen or (looks.is_generated(word) and "." not in word)) and not is_harmless(word)
 
 
 def _is_variable_command(text: str, start: int) -> bool:
