@@ -198,7 +198,9 @@ def test_the_suggested_command_changes_the_value_that_was_explained(world, file)
 def test_a_matching_rule_that_is_not_in_force_is_shown(world, file, text, why):
     world.write({file: text, "repo/sub/x": ""})
     answer = world.explain("--command", "pnpm test", "-C", "sub", "--program", "codex" if "codex" in file else "claude")
-    assert [(row["file"], why in row["note"]) for row in answer["idle_rules"]] == [(f"$ROOT/{file}", True)]
+    assert [(row["file"], why in row["note"], row["decides"]) for row in answer["idle_rules"]] == [
+        (f"$ROOT/{file}", True, False)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 import tomli
 
 from cfgctl.core.quickstart import PRESETS
-from tests.conftest import CLAUDE, CODEX, CODEXIFY
+from tests.conftest import CLAUDE, CODEX, CODEXIFY, TRUSTED
 
 DOWN = "\x1b[B"
 
@@ -21,7 +21,7 @@ def test_every_preset_is_clean_and_twice_is_once(world, program, preset):
     assert "In force here" in out
     assert not re.search("danger|bypass|model", out)
     assert world.run("validate", "--json").json == {"files": 1, "waived": 0, "excluded": 0, "findings": []}
-    assert "has all of this already" in world.run(*argv).out
+    assert "values already" in world.run(*argv).out
 
 
 def test_codex_gets_comments_under_its_schema_line(world):
@@ -118,4 +118,6 @@ def test_values_that_differ_from_the_preset_are_named_with_working_commands(worl
     assert "keeps 2 values" in out
     for line in (line for line in out.splitlines() if line.startswith("  cfgctl set")):
         world.run(*shlex.split(line)[1:])
-    assert "has all of this already" in world.run(*argv).out
+    assert "values already" in world.run(*argv).out
+    world.write({CODEX: world.read(CODEX) + TRUSTED, "repo/.codex/config.toml": 'approval_policy = "never"'})
+    assert "does not obey approval_policy" in world.run(*argv).out

@@ -142,3 +142,18 @@ def test_get_prints_a_value_that_is_only_hidden_as_a_precaution(world):
     world.write({CODEX: SERVER + 'env.TEAM = "platform-tools"'})
     assert "platform-tools" not in world.run("get").out
     assert world.run("get", "mcp_servers.s.env.TEAM").out == "platform-tools\n"
+
+
+def test_rules_flags_and_broken_strings_hold_no_secret(world):
+    world.write({"home/.codex/rules/a.rules": f'prefix_rule(["tool", "--password", "{WEAK}"])'})
+    outputs = [world.run("explain", "--command", f"tool --password {WEAK}")]
+    outputs.append(world.run("explain", "model", "--args", f"-c shell_environment_policy.set.A={WEAK}"))
+    outputs.append(world.write({CODEX: f'{SERVER}env.A = """\n{WEAK}\\q\n"""\n'}).run("validate"))
+    assert [WEAK in done.out for done in outputs] == [False] * 3
+
+
+def test_the_words_of_a_required_rule_are_no_secrets(world):
+    rule = '{pattern = [{token = "python3"}, {token = "rm"}], decision = "prompt"}'
+    world.write({"etc/codex/requirements.toml": f"rules.prefix_rules = [{rule}]"})
+    assert '"rm"' in world.run("get", "rules.prefix_rules").out
+    assert '"rm"' in world.run("explain", "rules.prefix_rules").out

@@ -327,3 +327,38 @@ def test_the_work_for_profiles_grows_with_their_number(world, monkeypatch):
         return sum(sizes)
 
     assert parsed(100) < 12 * parsed(10)
+
+
+def test_vendored_projects_are_part_of_the_proof(world):
+    world.write({CODEX: SEARCH_ON + TRUSTED, "repo/node_modules/a/.codex/config.toml": SEARCH_OFF})
+    assert migrate(world)["files"] == []
+
+
+def test_a_given_user_file_is_proved_with_its_own_projects_and_profiles(world, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(world.root))
+    world.write(
+        {CODEX: SEARCH_ON + TRUSTED, PROJECT: SEARCH_OFF, "w/config.toml": SEARCH_ON, "w/p.config.toml": SEARCH_OFF}
+    )
+    assert migrate(world, "-C", "$ROOT", CODEX)["files"] == []
+    assert migrate(world, "$ROOT/w/config.toml", "--program", "codex", "--layer", "user")["files"] == []
+
+
+def test_a_file_that_another_project_links_to_is_proved_there(world):
+    world.write({CODEX: TRUSTED + TRUSTED.replace("repo", "r2"), PROJECT: SEARCH_ON, "r2/.git/HEAD": ""})
+    world.write({"r2/sub/.codex/config.toml": SEARCH_OFF}).link("r2/.codex", "$ROOT/repo/.codex")
+    assert migrate(world)["files"] == []
+
+
+def test_a_profile_stays_if_its_file_cannot_be_made(world):
+    world.write({CODEX: '[profiles.a]\nmodel = "x"\n'}).link("home/.codex/a.config.toml", "a.config.toml")
+    assert migrate(world)["files"] == []
+
+
+def test_a_move_that_was_half_done_is_finished_safely(world):
+    migrate(world.write({CODEX: '[profiles.a]\nmodel = "x"\n', "home/.codex/a.config.toml": 'model = "x"\n'}))
+    assert world.read(CODEX) == ""
+
+
+@pytest.mark.parametrize("broken", [{CLAUDE: {"model": 5}}, {CODEX: "", "home/.codex/rules/a.rules": "prefix_rule("}])
+def test_the_last_line_names_an_error_that_is_left(world, broken):
+    assert "still has an error" in world.write(broken).run("migrate").out.splitlines()[-1]

@@ -156,6 +156,7 @@ def test_arguments_are_appended_and_never_removed_by_guess(world):
         ('{"env": {"A": "1", "B": "2"}}', ["set", "env", '{"A": "1"}'], ["env.B"]),
         ('{"permissions": {"deny": ["A", "B"]}}', ["set", "permissions.deny", '["A"]'], ["1 item of permissions.deny"]),
         ('{"model": "a", "model": "b"}', ["unset", "model"], ["an earlier duplicate of model"]),
+        ('{"permissions": {"deny": ["A"]}}', ["set", "permissions", '{"deny": []}'], ["1 item of permissions.deny"]),
         ('{"model": "a"}', ["set", "model", "b"], []),
     ],
 )
@@ -185,6 +186,7 @@ def test_a_mistyped_table_is_not_answered_with_force(world, value, said):
         ('web_search = "disabled"', ["features.web_search_request", "true"], False),
         ("", ["features.web_search_request", "true"], True),
         ("", ["brand_new", "1", "--force"], False),
+        ('sandbox_mode = "read-only"', ["sandbox_workspace_write.network_access", "true"], False),
     ],
 )
 def test_the_effect_is_that_of_the_spelling_written(world, before, argv, is_effective):
@@ -201,3 +203,13 @@ def test_the_effect_is_judged_through_a_link(world):
 def test_a_program_that_is_not_in_use_does_not_get_another_programs_key(world):
     done = world.write({CLAUDE: {}}).run("set", "mcpServers.docs", '{"command": "true"}')
     assert (done.status, ".mcp.json" in done.err, (world.root / "home/.codexify").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize("option", ["--profile", "--file", "--program", "-C"])
+def test_an_empty_option_does_not_mean_the_user_file(world, option):
+    assert (world.run("set", "model", "a", option, "").status, (world.root / CODEX).exists()) == (2, False)
+
+
+def test_a_new_hook_is_said_to_wait_for_trust(world):
+    done = world.run("set", "hooks.Stop", '[{hooks = [{type = "command", command = "true"}]}]', "--program", "codex")
+    assert "waits for trust" in done.out

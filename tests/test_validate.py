@@ -163,7 +163,9 @@ def test_linked_folders_are_checked(world):
 
 
 @pytest.mark.parametrize("argv", [[], ["."]])
-@pytest.mark.parametrize("link", [".claude/settings.json", ".claude", ".codex", ".mcp.json", ".agents/skills/a"])
+@pytest.mark.parametrize(
+    "link", [".claude/settings.json", ".claude", ".codex", ".mcp.json", ".agents/skills", ".agents/skills/a"]
+)
 def test_a_link_to_nothing_is_not_passed(world, link, argv):
     world.link(f"repo/{link}", "gone").link("repo/unrelated", "gone")
     assert [(found["code"], found["file"]) for found in world.findings(*argv)] == [
@@ -236,3 +238,39 @@ def test_a_secret_that_git_tracks_through_a_link_is_reported_as_that(world, vers
     assert world.findings() == []
     subprocess.run(["git", "add", "."], cwd=world.root / "dots", check=True)
     assert ["git tracks" in found["message"] for found in world.findings()] == [True]
+
+
+TOKEN = "ghp" + "_Zq8Lm3Xk9Rt2Vb7Nc4Wd1Ys6Hf5Jg0PaQeUi"
+
+
+@pytest.mark.parametrize("argv", [[], ["."]])
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        (".codex/rules/a.rules", f'prefix_rule(["curl", "{TOKEN}"])'),
+        ("AGENTS.md", f"Use {TOKEN}."),
+        (".claude/settings.json", f'{{"env": {{"A": "{TOKEN}"}},}}'),
+        (".claude/settings.json", f'{{"env": {{"A": "{TOKEN}"}}, "env": {{}}}}'),
+        (".codex/settings.json", f'{{"a": "{TOKEN}"}}'),
+    ],
+)
+def test_a_token_in_any_shared_file_is_reported(world, file, text, argv):
+    assert "exposed-secret" in codes_of(world.write({f"repo/{file}": text}), *argv)
+
+
+@pytest.mark.parametrize("folder", ["repo", "home"])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            ".codex/config.toml": '[agents.r]\ndescription = "d"\nconfig_file = "roles/r.toml"',
+            ".codex/roles/r.toml": "a b",
+        },
+        {".codex/config.toml": 'model_instructions_file = "gone.md"'},
+        {".codex/config.toml": "desktop.x = 1e999"},
+        {".agents/skills/vendor/SKILL.md": "bad"},
+    ],
+)
+def test_faults_under_a_path_are_found_from_any_folder(world, files, folder):
+    world.write({f"repo/{name}": text for name, text in files.items()})
+    assert world.run("validate", "$ROOT/repo", "-C", f"$ROOT/{folder}").status == 1

@@ -210,3 +210,16 @@ def test_a_write_whose_report_cannot_be_printed_still_succeeds(world):
     with open("/dev/full", "w") as full:
         assert subprocess.run(world.command("set", "model", "b"), stdout=full, stderr=full).returncode == 0
     assert world.read(CODEX) == 'model = "b"\n'
+
+
+def test_undo_leaves_a_file_that_was_moved_behind_a_link(world):
+    world.run("set", "model", "a")
+    (world.root / CODEX).rename(world.root / "dot.toml")
+    assert (world.link(CODEX, "$ROOT/dot.toml").run("undo").status, (world.root / "dot.toml").exists()) == (2, True)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_what_root_makes_in_a_users_home_is_the_users(world):
+    os.chown(world.root / "home", 1234, 1234)
+    world.run("set", "model", "a")
+    assert {path.stat().st_uid for path in (world.root / "home").rglob("*")} == {1234}

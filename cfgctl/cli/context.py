@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from cfgctl import programs
 from cfgctl.cli.table import Given
@@ -16,12 +17,16 @@ from cfgctl.secrets import mask
 
 class Context:
     def __init__(self, given: Given) -> None:
+        for option in ("directory", "profile", "program", "file"):
+            if getattr(given, option, None) == "":  # most likely a shell variable that is not set
+                raise Refused(f"{'-C' if option == 'directory' else '--' + option} is given an empty value")
         if given.directory and not os.path.isdir(given.directory):
             raise Refused(f"-C needs an existing folder: {given.directory}")
         args = [*_split(given.args), *(["--profile", given.profile] if given.profile else [])]
         self.env = Env(given.directory or _working_folder(), os.environ, args)
         launch = ["-C", given.directory] if given.directory else []
-        launch += [f"--args={given.args if given.show_secrets else mask.text(given.args)}"] if given.args else []
+        is_plain = given.show_secrets or not re.search("[={]", given.args or "")  # a setting may be a secret
+        launch += [f"--args={mask.text(given.args) if is_plain else 'FLAGS'}"] if given.args else []
         self.page = Page(self.env, given.show_secrets, launch + ["--profile", given.profile] * bool(given.profile))
         self.programs = programs.every()
         name = given.program or os.environ.get("CFGCTL_PROGRAM")
@@ -35,6 +40,13 @@ class Context:
             self.programs = [program for program in self.programs if "profile" in program.layers]
             if not self.programs:
                 raise Refused(f"{name} has no profiles")
+
+    def warn_of_unread(self) -> None:
+        from cfgctl.core import discover
+
+        for path, why in (self.env.unread or {}).items():
+            if discover.could_matter(self.env, self.programs, path):
+                self.page.warn(f"the answer leaves out {self.page.path(path)}: {why}")
 
     def meant(self, key: Key = (), layer: str | None = None) -> list[Program]:
         candidates = [program for program in self.programs if layer in program.layers] or self.programs

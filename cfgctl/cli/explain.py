@@ -15,6 +15,7 @@ def run(given: Given) -> int:
     if sum(asked is not None for asked in (given.key, given.shell_command, given.call)) > 1:
         raise Refused("give one of KEY, --command and --call")
     context = Context(given)
+    context.env.unread = {}
     key = keys.parse(given.key) if given.key is not None else ()
     programs = context.meant(key)
     if given.call is not None and not context.is_chosen:
@@ -40,6 +41,7 @@ def run(given: Given) -> int:
 
             explanation.show(page, found, name_program=context.is_chosen or len(programs) > 1)
     page.finish(documents if given.json else None)
+    context.warn_of_unread()
     return status
 
 

@@ -10,6 +10,7 @@ from cfgctl.render import tree
 
 def run(given: Given) -> int:
     context = Context(given)
+    context.env.unread = {}
     page, documents, status = context.page, [], 0
     able = [
         program
@@ -28,4 +29,5 @@ def run(given: Given) -> int:
         else:
             tree.show(page, stack, listed, given.kind, unchecked)
     page.finish(documents if given.json else None)
+    context.warn_of_unread()
     return status

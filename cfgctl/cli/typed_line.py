@@ -64,5 +64,5 @@ class Position:
         self.takes_options = word != "--"
         flag, equals, attached = word.partition("=")
         if option := self.options.get(flag):
-            self._values[option.name] = attached if option.value else True
+            self._values[option.name] = (attached or None) if option.value else True
             self.awaited = option if option.value and not equals else None

@@ -15,6 +15,9 @@ def run(given: Given) -> int:
     env, policy = context.env, Policy(context.env, given.ignore)
     if given.paths:
         env, context.page.checks_paths = validate.for_paths(env, given.paths), True
+        context.page.placing = ["--program", given.program] * bool(given.program) + ["--layer", given.layer] * bool(
+            given.layer
+        )
         found = discover.find(env, context.programs, given.paths, given.layer, context.is_chosen, policy.excludes)
         result = validate.of_files(env, found, reports.with_progress)
     elif given.layer:

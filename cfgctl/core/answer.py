@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from cfgctl import keys
 from cfgctl.core.findings import Finding, Origin
 from cfgctl.core.layers import Layer
 from cfgctl.core.stack import Stack
@@ -30,7 +31,9 @@ def holding(stack: Stack, key: Key) -> Stack:
         return stack
     own = Stack(stack.program, stack.env)
     own.spec, own.findings, own.facts = side[1], stack.findings, stack.facts
-    own.layers = [Layer(layer.name, layer.document) for layer in stack.named(side[0])]
+    for layer in stack.layers:
+        own.layers.append(Layer(layer.name, layer.document, None if layer.name == side[0] else {}))
+        own.layers[-1].withdrawn = [] if layer.name == side[0] else layer.withdrawn
     return own
 
 
@@ -40,7 +43,8 @@ class Answer:
         self.key = key
         self.spec = stack.spec.find(key)
         self.is_known = stack.spec.knows(key)
-        self.note = stack.notes.get(key) if key else None
+        dormant = [f"Here it has no effect: {why}." for at, why in stack.dormant.items() if keys.within(key, at)]
+        self.note = next(iter(dormant), stack.notes.get(key)) if key else None
         self.value: Any = stack.value(key)
         self.origin = stack.origin(key)
         if self.spec and "switch" in self.spec.row and isinstance(self.value, dict):

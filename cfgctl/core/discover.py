@@ -103,7 +103,8 @@ class _Search:
             (folder, is_linked), inner = waiting.pop(), []
             for entry in self._env.entries(folder):
                 if entry.is_dir(follow_symlinks=False):
-                    inner += [] if entry.name in VENDORED else [(entry.path, is_linked)]
+                    is_skipped = entry.name in VENDORED and (entry.name == ".git" or not self._holds(entry.path))
+                    inner += [] if is_skipped else [(entry.path, is_linked)]
                     if entry.name.endswith((".json", ".toml")):
                         self.take(entry.path, top, is_linked)  # a folder in a file's place
                 elif not self.take(entry.path, top, is_linked or entry.is_symlink()) and entry.is_symlink():

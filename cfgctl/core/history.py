@@ -49,7 +49,10 @@ class History:
 
     def __init__(self, env: Env) -> None:
         self.env = env
-        self.folder = os.path.join(user_state_dir("cfgctl", appauthor=False), "history")
+        try:
+            self.folder = os.path.join(user_state_dir("cfgctl", appauthor=False), "history")
+        except RuntimeError:  # there is no home folder, which matters only to a write
+            self.folder = ""
 
     @contextmanager
     def locked(self, tell: Callable[[str], None] | None) -> Iterator[None]:
@@ -113,7 +116,8 @@ class History:
             now = write.current(self.env, name)
             # The folder that the write found; if that is gone too, the file has moved with it.
             base = next(folder for folder in ancestors(os.path.dirname(name)) if folder not in record["folders"])
-            if now is None and (file["before"] is not None or not self.env.is_folder(base)):
+            is_gone = now is None and (file["before"] is not None or not self.env.is_folder(base))
+            if is_gone or os.path.islink(name):
                 raise Refused(f"{name} has been moved or removed since `cfgctl {record['command']}`", hint)
             if now == file["before"]:
                 undo.untouched.append(name)

@@ -53,6 +53,11 @@ def _rows(catalog: Catalog) -> dict[str, list[tuple[Key, Table]]]:
     return by_first_name
 
 
+def top_names(catalog: Catalog) -> set[str]:
+    """The top-level names under which old keys and their successors stand."""
+    return {row[side].partition(".")[0] for row in catalog.file("legacy") for side in ("old", "new") if side in row}
+
+
 def in_data(catalog: Catalog, data: Table) -> Iterator[OldForm]:
     rows = _rows(catalog)
     for name in data:

@@ -18,3 +18,10 @@ def target_outside(env: Env, path: str, project: str, top: str | None = None) ->
     top = env.real(top or env.cwd)
     root = git.root(env, project) or (top if inside(project, top) and not inside(env.home, top) else project)
     return None if inside(target, root) and not inside(target, os.path.join(root, ".git")) else target
+
+
+def is_beside(env: Env, path: str, settings_file: str | None) -> bool:
+    """Whether a path lies in the project of a settings file, and so is the same on every machine."""
+    project = os.path.dirname(os.path.dirname(settings_file or ""))
+    is_inside = bool(project) and inside(path, git.root(env, project) or project) and project != env.home
+    return is_inside and not target_outside(env, path, project, project)

@@ -8,6 +8,7 @@ from cfgctl import keys
 from cfgctl.core import plan
 from cfgctl.core.env import Env
 from cfgctl.core.program import Program
+from cfgctl.core.stack import Stack
 from cfgctl.formats import edits
 from cfgctl.formats.edits import Edit
 from cfgctl.migrate.proposals import is_vacant
@@ -83,3 +84,15 @@ class Start:
         self.starters = starters
         changes = [each.change(program, env) if isinstance(each, Starter) else each for each in wanted]
         self.changes = [change for change in changes if change.after != change.before]
+
+    def overruled(self, stack: Stack) -> list[str]:
+        """The preset's keys whose values are not in force, though the file has them."""
+        first = self.starters[0]
+        return [
+            keys.dotted(key)
+            for key, value in first.values.items()
+            if key not in first.only_if_missing
+            and not (
+                set(value) <= set(stack.typed(key, list)) if isinstance(value, list) else stack.value(key) == value
+            )
+        ]

@@ -190,6 +190,8 @@ class Setting:
         form, hooks = self._old_form(), self.program.part("migrations")
         if not self.root.knows(self.key):
             return f"{self.program.title} {self.program.catalog.release} does not know this key"
+        if why := next((why for key, why in self.after.dormant.items() if keys.within(self.key, key)), None):
+            return why
         if form and form.state != "works":
             return f"the key does nothing. {form.why.removesuffix('.')}"
         if form and form.successor and form.tier == "safe" and self.obeyed_key == self.key and hooks:
@@ -203,17 +205,17 @@ class Setting:
     def deleted(self) -> list[str]:
         """What leaves the file without the user having named it."""
         old, new = self.document.data, self._edited.data
-        gone = [key for key, _ in keys.leaves(old) if keys.within(key, self.key) or keys.within(self.key, key)]
-        gone = [key for key in gone if keys.dig(new, key) is MISSING and key != self.key]
-        names = [keys.dotted(key) for key in gone]
-        for length in range(1, len(self.key) + 1):
-            was, now = keys.dig(old, self.key[:length]), keys.dig(new, self.key[:length])
+        names = []
+        for key, was in keys.leaves(keys.dig(old, self.key[:1]), self.key[:1]):
+            now = keys.dig(new, key)
             if isinstance(was, list) and now is not MISSING and not self._removes:
                 kept = set(map(repr, keys.typed(now, (), list)))
                 lost = sum(repr(item) not in kept for item in was)
-                names += [f"{counted(lost, 'item')} of {keys.dotted(self.key[:length])}"] * bool(lost)
-            elif length < len(self.key) and isinstance(now, dict) and isinstance(was, str | int | float):
-                names += [] if was in now.values() else [f"the old value of {keys.dotted(self.key[:length])}"]
+                names += [f"{counted(lost, 'item')} of {keys.dotted(key)}"] * bool(lost)
+            elif now is MISSING and key != self.key:
+                names.append(keys.dotted(key))
+            elif isinstance(now, dict) and len(key) < len(self.key) and was not in ({}, None, *now.values()):
+                names.append(f"the old value of {keys.dotted(key)}")
         if self.document.repeats_names:
             before, after = (
                 [last.key for _, last in each.outline.repeated()] for each in (self.document, self._edited)
@@ -233,11 +235,14 @@ class Setting:
 
     def advice(self) -> list[Finding]:
         """What validate would say about the key as it now stands in the file."""
-        from cfgctl.core import check
+        from cfgctl.core import assets, check
+
+        listed = assets.listed(self.after, "hooks") if self.key[0] == "hooks" and self.applies_here else []
+        of_hooks = [finding for asset in listed for finding in asset.findings]
 
         return [
             finding
-            for finding in check.findings(self.after, secrets_under=self.key)
+            for finding in (*check.findings(self.after, secrets_under=self.key), *of_hooks)
             if self._is_ours(finding.origin.file)
             and keys.within(finding.origin.key, self.key)
             and finding.code != "untrusted-project"

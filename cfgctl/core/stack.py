@@ -56,6 +56,9 @@ class Stack:
         self.layers: list[Layer] = []  # lowest first
         self.findings: list[Finding] = []  # met while loading
         self.notes: dict[Key, str] = {}  # what a value alone does not tell; () is about the whole
+        self.dormant: dict[
+            Key, str
+        ] = {}  # tables whose values are read, and yet count for nothing here, with the reason
         self.facts: Table = {}  # what the program's other parts need to know
         self.merging = merging
 

@@ -11,7 +11,9 @@ from cfgctl.core import assets, check, discover, git, parallel
 from cfgctl.core.env import NO_HOME, Env, inside
 from cfgctl.core.findings import Finding, Origin
 from cfgctl.core.program import Program
+from cfgctl.secrets import exposure
 
+_PROSE_KINDS = ("instructions", "skills", "rules", "config", "stray")
 _SEVERITIES = ("error", "warning", "note")
 Job = tuple[Program, str, list[tuple[str, str]]]  # a program, a kind of file, and the (layer, path) files
 Done = tuple[str, list[Finding]]
@@ -78,6 +80,9 @@ def here(env: Env, programs: list[Program], chosen: bool) -> Result:
         result.add(program.name, (each for each in found if is_in_use or env.exists(each.origin.file or "")))
         result.add(program.name, (finding for asset in listed for finding in asset.findings))
         result.files.update(asset.file for asset in listed)
+        settings = {layer.path for layer in stack.layers}
+        for asset in (each for each in listed if each.kind in _PROSE_KINDS and each.file not in settings):
+            result.add(program.name, exposure.in_other_file(env, asset.layer, asset.file))
         for other, condition, severity in program.other_launches(stack):
             variant = program.load(other)
             listed = [asset for asset in assets.listed(variant) if asset.exists]
@@ -127,6 +132,7 @@ def _check(env: Env, job: Job) -> Done:
         findings = check.findings(program.load_files(env, files))
     else:
         findings = list(program.part("files").check_files(env, kind, files))
+        findings += [found for file in files if kind in _PROSE_KINDS for found in exposure.in_other_file(env, *file)]
     for finding in findings:
         finding.origin.pin()
     env.forget()  # so that memory does not grow with the number of files

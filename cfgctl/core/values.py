@@ -40,7 +40,7 @@ def typed(text: str, spec: Spec | None) -> Any:
         if isinstance(value, list | dict):
             return value
     if text.lstrip().startswith(("{", "[")) and len(problems) == 2:
-        is_toml = re.match(r"""\s*[\[{\s]*(?:'|[\w."-]+\s*=)""", text)
+        is_toml = re.match(r"""\s*[\[{\s]*(?:'[^']*'(?!\s*:)|[\w."-]+\s*=)""", text)
         cause = problems[bool(is_toml)]
         raise Refused(f"the value is not valid {'TOML' if is_toml else 'JSON'}: {cause.message}", cause.hint)
     return text

@@ -21,8 +21,9 @@ def locked(folder: str) -> Iterator[None]:
     """Hold this from reading to writing, so that calls made at once all land."""
     path = os.path.join(folder, "lock")
     try:
-        os.makedirs(folder, 0o700, exist_ok=True)
+        _make_folder(folder, 0o700)
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        _hand_over(path)
     except OSError as error:
         raise Refused(f"cannot keep a history in {folder}: {error.strerror}", "Nothing was changed.") from None
     try:
@@ -49,7 +50,7 @@ def replace_all(env: Env, changes: list[Change]) -> list[str]:
         for change in changes:
             if change.after is not None:
                 target = env.real(change.path)
-                os.makedirs(os.path.dirname(target), exist_ok=True)
+                _make_folder(os.path.dirname(target))
                 remove_leftovers(target)
                 staged[change] = f"{_staging_prefix(target)}{os.getpid()}"
                 remarks += _stage(staged[change], target, env.status(target), change)
@@ -88,6 +89,21 @@ def remove_leftovers(target: str) -> None:
             os.remove(path)
 
 
+def _make_folder(folder: str, mode: int = 0o777) -> None:
+    missing = [step for step in ancestors(folder) if not os.path.exists(step)]
+    os.makedirs(folder, mode, exist_ok=True)
+    for step in reversed(missing):
+        _hand_over(step)
+
+
+def _hand_over(path: str) -> None:
+    """What root makes in someone's folder, as under sudo, becomes theirs."""
+    if os.name != "nt" and os.geteuid() == 0:
+        folder = os.stat(os.path.dirname(path))
+        with suppress(OSError):
+            os.chown(path, folder.st_uid, folder.st_gid, follow_symlinks=False)
+
+
 def _staging_prefix(target: str) -> str:
     return os.path.join(os.path.dirname(target), f".{os.path.basename(target)}.cfgctl-")
 
@@ -97,6 +113,7 @@ def _stage(path: str, target: str, like: os.stat_result | None, change: Change) 
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.write(change.after or b"")
         file.flush()
+        _hand_over(path)
         remarks = list(_copy_access(path, target, like, change.tighten)) if like else []
         os.fsync(file.fileno())
     return remarks
@@ -120,6 +137,8 @@ def _copy_access(path: str, target: str, like: os.stat_result, tighten: bool) ->
         with suppress(OSError) if name != _ACL else nullcontext():
             os.setxattr(path, name, os.getxattr(target, name))
     os.chmod(path, mode)
+    if tighten and stat.S_IMODE(like.st_mode) & 0o077:
+        yield f"{target} now holds a secret, so only its owner may read it; undo does not widen that again"
     if like.st_nlink > 1:
         yield f"{target} had other hard links, which keep the old content"
 

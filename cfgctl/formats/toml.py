@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from typing import Any
 
@@ -16,8 +17,14 @@ _DIGITS_AS_ZERO = bytes.maketrans(b"123456789abcdefABCDEF_", b"0" * 22)
 def parse(text: str, forgiving: bool = False) -> tuple[Table, bool]:
     # A space in the mark's place keeps every offset.
     source = " " + text[1:] if text.startswith("\ufeff") else text
+
+    def finite(written: str) -> float:
+        if math.isinf(number := float(written)) and "inf" not in written:
+            raise Problem("syntax", "this number is too large for 64 bits", source.find(written))
+        return number
+
     try:
-        data = tomli.loads(source)
+        data = tomli.loads(source, parse_float=finite)
     except tomli.TOMLDecodeError as error:
         raise _explained(error, text) from None
     except ValueError:
@@ -94,11 +101,13 @@ def _explained(error: tomli.TOMLDecodeError, text: str) -> Problem:
         return Problem("syntax", "a comma or a closing bracket is missing here", offset)
     if said.startswith("Invalid value"):
         offset = min(offset, len(text.rstrip()))
-        return Problem("syntax", "a value is missing here, or is not TOML", offset, 'Text needs quotes: key = "text".')
+        return Problem("syntax", "a value is missing here, or is not TOML", offset, 'Text needs quotes: name = "text".')
     if said.startswith("Expected newline"):
         return Problem("syntax", "more text follows where the line should end", offset, "Text needs quotes.")
     if said.startswith(("Invalid statement", "Invalid initial character", "Expected '='")):
-        return Problem("syntax", "this is neither `key = value` nor a [header]", offset, "Odd names need quotes.")
+        return Problem(
+            "syntax", "this is neither a name with = and a value, nor a [header]", offset, "Odd names need quotes."
+        )
     return Problem("syntax", f"invalid TOML: {said[0].lower()}{said[1:]}", offset)
 
 

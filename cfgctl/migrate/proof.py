@@ -77,6 +77,7 @@ class Proof:
         self._now: dict[Situation, Observed] = {}
         self._readers: dict[str, dict[Situation, None]] = {}  # by real path
         self._personal: set[Situation] = set()  # empty until the nearby situations are surveyed
+        self._nearby: set[Situation] = set()
         self._has_looked_elsewhere = False
 
     def stack(self, situation: Situation) -> Stack:
@@ -132,11 +133,15 @@ class Proof:
         if not self._personal:
             self._personal = set(personal := survey.personal(self.env))
             here = self.stack(Situation(self.stack(survey.here).env.cwd))
-            self.with_trust([survey.here, *personal, *survey.nearby(here)])
-        is_personal = any(not self._personal.isdisjoint(self._readers.get(path, ())) for path in paths)
-        if is_personal and not self._has_looked_elsewhere:
-            self._has_looked_elsewhere = True
-            self.with_trust(survey.elsewhere([self.stack(each) for each in survey.personal(self.env)]))
+            self._nearby = set(self.with_trust([survey.here, *personal, *survey.nearby(here)]))
+        if not self._has_looked_elsewhere:
+            stacks = [self.stack(each) for each in survey.personal(self.env)]
+            known = survey.known(stacks)
+            # Only a personal file, or one that another project links to, is worth a search through every project.
+            telling = self._personal | (set(self.with_trust(map(Situation, known))) - self._nearby)
+            if any(not telling.isdisjoint(self._readers.get(path, ())) for path in paths):
+                self._has_looked_elsewhere = True
+                self.with_trust(survey.around(stacks[0], known))
         for change, path in zip(changes, paths, strict=True):
             if change.before is not None and path in self._readers:
                 self.stack(Situation(alone=((change.layer, change.path),)))
@@ -150,7 +155,9 @@ class Proof:
         errors = [error for error in after.errors if error.origin.file not in before.unparsed]
         if added := _added(Counter(map(_identity, before.errors)), errors):
             return added
-        if not may_differ and differences(before, after, situation):
+        # Moving a profile's table to its file is meant to let that profile start.
+        is_revived = before.stack.named("profile") and not before.stack.loads and after.stack.loads
+        if not may_differ and any(each.key or not is_revived for each in differences(before, after, situation)):
             where = "Here" if situation == self._survey.here else f"{str(situation)[0].upper()}{str(situation)[1:]},"
             return Objection(f"{where} that changes what is in force.", False, None, bool(situation.alone))
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from cfgctl.core import plan
+from cfgctl.core import assets, plan
 from cfgctl.core.env import Env
 from cfgctl.core.findings import Finding
 from cfgctl.core.plan import Change
@@ -31,7 +31,7 @@ class Outcome:
     changes: list[Change]
     differences: list[Difference]
     here: Situation
-    obstacle: tuple[Situation, Finding] | None  # what still keeps the program from starting
+    obstacle: tuple[Situation, Finding] | None  # the worst error that is left
 
 
 class Migration:
@@ -70,14 +70,21 @@ class Migration:
         return replace(proposal, origin=self._provenance.on_disk(proposal.origin, env))
 
     def _obstacle(self, on_disk: Env) -> tuple[Situation, Finding] | None:
-        for situation in self._sources():
+        """The worst error that is left."""
+        left: list[tuple[Situation, Finding]] = []
+        for situation in (each for each in self._sources() if not each.as_if_trusted):
             stack = self._proof.stack(situation)
-            layers = [layer for layer in proposals.own_layers(stack) if self._is_meant(layer.path)]
-            fatal = next((finding for finding in stack.findings if finding.fatal), None)
-            if fatal and layers and not situation.as_if_trusted:
-                origin = self._provenance.on_disk(fatal.origin, on_disk)
-                return situation, Finding("fatal", fatal.code, origin, fatal.message)
-        return None
+            if any(self._is_meant(layer.path) for layer in proposals.own_layers(stack)):
+                rules = assets.listed(stack, "rules") if situation == self._survey.here else []
+                found = (*stack.findings, *(finding for asset in rules for finding in asset.findings))
+                left += [(situation, finding) for finding in found if finding.severity == "error"]
+        if not left:
+            return None
+        situation, worst = max(left, key=lambda each: each[1].fatal)
+        origin = self._provenance.on_disk(worst.origin, on_disk)
+        return situation, Finding(
+            "fatal" if worst.fatal else "error", worst.code, origin, worst.message, cost=worst.cost
+        )
 
     def _is_meant(self, path: str | None) -> bool:
         return self._only is None or self._start.real(path or "") in self._only

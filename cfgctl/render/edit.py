@@ -98,6 +98,8 @@ def _effect(page: Page, setting: Setting, answer: Answer, removes: bool) -> tupl
     if not removes and not lost and (why := setting.why_idle()):
         return False, f"It does not take effect: {why}."
     if removes or not lost:
+        if late := next((finding for finding in stack.findings if finding.fatal), None):
+            return True, f"{_in_force(page, answer)}, but does not start yet: {late.message}."
         return True, f"{_in_force(page, answer)}."
     winner = _in_force(page, Answer(stack, keys.without_positions(lost.key)))
     return False, f"It does not take effect: {page.text(lost.reason or '')}. {winner}."
@@ -169,9 +171,11 @@ def started(page: Page, starts: list[Start], stacks: list[Stack], dry_run: bool,
         answers = [Answer(stack, key) for key in start.keys if key != ("$schema",)]
         page.gap()
         kept = [(starter, key, value) for starter in start.starters for key, value in starter.not_applied.items()]
-        verb = "has all of this already" if not start.changes else "would be set up" if dry_run else "is set up"
+        verb = "has the preset's values already" if not start.changes else "would be set up" if dry_run else "is set up"
         if kept:
             verb = f"{'would keep' if dry_run else 'keeps'} {counted(len(kept), 'value')} that the preset would change"
+        elif overruled := start.overruled(stack):
+            verb = f"has the preset in its file, but here it does not obey {listing(overruled, 'or')} from there"
         page.say(
             f"{start.program.title} {verb}{'. In force here:' if stack.loads else ', but does not start:'}", "bold"
         )

@@ -53,8 +53,11 @@ def show(page: Page, outcomes: list[Outcome], written: bool, unsafe: bool, as_js
         if outcome.obstacle:
             situation, finding = outcome.obstacle
             verb = "would still not start" if outcome.changes and not written else "still does not start"
-            lead = f"{outcome.program.title} {verb}{_where(outcome, situation)}"
-            page.say(f"{lead}: {page.place(finding.origin)}: {mask.text(finding.message)}.", "bold red")
+            lead = (
+                f"{outcome.program.title} {verb if finding.fatal else 'still has an error'}{_where(outcome, situation)}"
+            )
+            cost = f"; {finding.cost}" if finding.cost and not finding.fatal else ""
+            page.say(f"{lead}: {page.place(finding.origin)}: {mask.text(finding.message)}{cost}.", "bold red")
     page.finish(None)
 
 

@@ -61,6 +61,7 @@ class Page:
         self._launch = launch
         self.is_receipt = False  # files are written already, so a failure to say so must not look like a failed write
         self.checks_paths = False
+        self.placing: list[str] = []  # the options that say whose the given files are
         self.env = env
         self.show_secrets = show_secrets
         self.is_terminal = sys.stdout.isatty()
@@ -140,7 +141,7 @@ class Page:
         hint = mask.text(finding.hint or "")
         if finding.fix:
             path = [self.path(finding.origin.file or "")] * self.checks_paths
-            command = self.command("migrate", *path, *["--unsafe"] * (finding.fix == "unsafe"))
+            command = self.command("migrate", *path, *self.placing, *["--unsafe"] * (finding.fix == "unsafe"))
             hint += " To see a fix: " + command.replace(" '~/", " ~/'")
         return hint.strip() or None
 

@@ -30,9 +30,9 @@ def secrets(key: Key, spec: Spec | None, data: object, program: object = None) -
             if name == "value" and isinstance(held, str) and scan.is_evident(places.label(data), held):
                 yield (*key, name)
             else:
-                yield from secrets((*key, name), spec.child(name) if spec else None, held, data.get("command"))
+                yield from secrets((*key, name), places.child(spec, name), held, data.get("command"))
     elif isinstance(data, list):
-        item = spec.child(0) if spec else None
+        item = places.child(spec, 0)
         is_words = all(isinstance(held, str) for held in data)
         if is_words and keys.holds_arguments(key):
             yield from ((*key, at) for at, is_evident in places.argument_hits(program, data).items() if is_evident)

@@ -73,7 +73,7 @@ def _unparsed(line: str) -> str:
             return "".join(pieces) + line[done : found.start()] + MASK
         if found["sign"] or names.says(word):
             name = word
-            if not looks.is_like_password(word) or not word.isalnum():
+            if re.fullmatch(r"[A-Z0-9_]+|[\w$@]+[_.-][\w.@-]+", word) or not looks.is_like_password(word):
                 continue
         if not (mask.is_readable(name, word) or re.fullmatch(r"[A-Z]\w+\(.*|--?[a-z-]+", word, re.S)):
             pieces += [line[done : found.start()], found["word"].replace(word, MASK)]

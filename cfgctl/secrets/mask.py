@@ -166,7 +166,7 @@ def hidden(key: Key, spec: Spec | None, data: object, program: object = None) ->
             if name == "value" and isinstance(held, str) and places.label(data) and not scan.is_harmless(held):
                 yield (*key, name), MASK
             else:
-                yield from hidden((*key, name), spec.child(name) if spec else None, held, data.get("command"))
+                yield from hidden((*key, name), places.child(spec, name), held, data.get("command"))
     elif isinstance(data, list) and keys.holds_arguments(key) and not any(isinstance(x, dict | list) for x in data):
         words = [str(word) for word in data]
         found = places.argument_hits(program, words)
@@ -175,7 +175,7 @@ def hidden(key: Key, spec: Spec | None, data: object, program: object = None) ->
                 yield (*key, position), shown
     elif isinstance(data, list):
         for position, held in enumerate(data):
-            yield from hidden((*key, position), spec.child(0) if spec else None, held)
+            yield from hidden((*key, position), places.child(spec, 0), held)
     elif isinstance(data, str) and keys.holds_arguments(key[:-1]) and type(key[-1]) is int:
         yield from ((key, shown) for _, shown in hidden(key[:-1], None, [data]))
     elif isinstance(data, str | int | float) and not isinstance(data, bool):

@@ -40,6 +40,11 @@ def label(table: dict[str, object]) -> Says:
     return names.says(str(table.get("name", table.get("key", "")))) if "value" in table else Says.NOTHING
 
 
+def child(spec: Spec | None, part: str | int) -> Spec | None:
+    """A value with a schema of its own has fixed members too, though the catalog does not list them."""
+    return spec and (spec.child(part) or (spec if "schema" in spec.row else None))
+
+
 def name(key: Key) -> str:
     return "".join(_names(key)[-1:])
 

@@ -29,7 +29,10 @@ _SHORT_FLAGS = {
 _PROGRAMS = "mysql|mariadb|mongo|login|cypher|-cli|sqlcmd|bcp|mosquitto|ipmitool|ldap"
 _has_clue = re.compile(f"{names.CLUES}|{_PROGRAMS}|-[a-z]{{0,4}}u\\b|-u|@|hook|basic |identified|sudo -|sqlplus").search
 
-_NAME = r"""(?<![\w.-])([\w.-]+)(\\?["']?[ \t]{0,40}(?:=>|:-(?=.{0,200}\})|[=:])[ \t]{0,40}|[ \t]{1,40})"""
+_NAME = (
+    r"""(?<![\w.-])([\w.-]+)(\\?["']?[ \t]{0,40}(?:=>|:-(?=.{0,200}\})|[=:])[ \t]{0,40}"""
+    r"""|\\?["'], ?(?=\\?["'])|[ \t]{1,40})"""
+)
 _QUOTED = r"""\\"(?:[^"\\\n]|\\[^"\n])*(?:\\")?|"(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?|\{[^"'{}\n]{1,200}\}(?=[;"']|$)"""
 _BARE = r"""(?:[^\s"'\\]|\\(?!["n]))+"""
 _AFTER_SPACE = r"""(?:(?:is|was):? )?\\?["'`]?([^\s"'`\\]{6,200}(?<![.,;)]))"""
@@ -122,7 +125,7 @@ def _named(text: str) -> Iterator[Hit]:
     """NAME=value, "name": "value", --flag value and Header: value."""
     hidden_to = reported_to = 0
     for found in re.finditer(_NAME, text):
-        name, sign = found[1], found[2].strip(" \t\\\"'")
+        name, sign = found[1], found[2].strip(" \t\\\"',")
         before = text[max(found.start() - 2, 0) : found.start()]
         if found.end() < reported_to or (found.start() < hidden_to and before.endswith("=")):
             continue
@@ -185,7 +188,7 @@ def _value(text: str, name: re.Match[str], reach: int) -> looks.Span:
 
 def _is_value(name: str, sign: str, value: str) -> bool:
     """False for what only looks like a named value: key:generate, --auth oauth, Token: keep it short."""
-    if value[:1] in ("[", "{") or (not sign.strip() and (value[:1] == "-" or value in _PROSE)):
+    if value[:1] in ("[", "{") or (not sign.strip(" \t\\\"',") and (value[:1] == "-" or value in _PROSE)):
         return False
     if sign == ":" and name[0] != "-":
         return not re.fullmatch(r"[a-z*][a-z:* -]*\)?", value)

@@ -42,7 +42,7 @@ def _decide(stack: Stack, tool: str, subject: str) -> Decision:
         trial.decide()
         for rule, match in trial.ruling.matches.items():
             if rule in idle:
-                match.note = idle[rule]
+                match.note, match.decides = idle[rule], False
                 decision.idle.append(match)
     return decision
 

@@ -18,7 +18,7 @@ from cfgctl.model import Key
 from cfgctl.programs.claude import rule_syntax
 from cfgctl.programs.claude.rule_checks import GONE_TOOLS, PATH_SUCCESSORS
 
-PROJECT_FOLDER = ".claude"
+PROJECT_FOLDER, HOME_VARIABLE = ".claude", "CLAUDE_CONFIG_DIR"
 _MODES = ("plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions")  # from strict to loose
 _WITHOUT_EFFECT = ("taskOutputMaxChars", "keybindingFlavor", "feedbackDrafts", "teammateDefaultModel")
 _GUARDS = (

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from cfgctl import keys
 from cfgctl.core import check as common
-from cfgctl.core.env import Env, inside
+from cfgctl.core import links
+from cfgctl.core.env import Env
 from cfgctl.core.findings import Finding
 from cfgctl.core.layers import Layer
 from cfgctl.core.shapes import counted
@@ -80,15 +81,13 @@ def _declared_inline(stack: Stack, layer: Layer) -> Iterator[Finding]:
     if any(isinstance(role, dict) for _, role in keys.expand(("agents", "*"), layer.data)):
         from cfgctl.programs.codex import agents
 
-        for finding in (
-            finding for asset in agents.assets(stack) if asset.file == layer.path for finding in asset.findings
-        ):
-            # A description may come from a lower layer, and a file outside the repository from the user's machine.
-            role = keys.typed(layer.data, finding.origin.key[:2], dict)
-            if inside(role.get("config_file", ""), stack.env.cwd) or (
-                "description" in role and "config_file" not in role
-            ):
-                yield finding
+        for asset in agents.assets(stack):
+            for finding in asset.findings:
+                # A description may come from a lower layer, and a file outside the repository from the user's machine.
+                role = keys.typed(layer.data, finding.origin.key[:2], dict) if asset.file == layer.path else None
+                file = asset.file if role is None else role.get("config_file", "")
+                if links.is_beside(stack.env, file, layer.path) or (role and not file and "description" in role):
+                    yield finding
 
 
 def _settings(stack: Stack, layer: Layer) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ import re
 import shlex
 
 from cfgctl.core.assets import Decision, Match
+from cfgctl.core.shapes import listing
 from cfgctl.core.stack import Stack
 from cfgctl.formats.shell import Command, Script
 from cfgctl.model import Refused
@@ -23,7 +24,6 @@ _PLAIN = frozenset((
 _STRICTNESS = ("allow", "prompt", "prompt-user", "forbidden")
 _SANDBOXES = {
     "read-only": "in the read-only sandbox",
-    "workspace-write": "in the sandbox, where it can write only to the workspace",
     "danger-full-access": "with no sandbox",
 }
 
@@ -114,6 +114,11 @@ def _with_rule(stack: Stack, decision: str) -> str:
 def _without_rule(stack: Stack) -> str:
     policy = stack.value(("approval_policy",))
     where = _SANDBOXES.get(stack.value(("sandbox_mode",), None), "under the permission profile")
+    if stack.value(("sandbox_mode",)) == "workspace-write":
+        roots = [str(root) for root in stack.typed(("sandbox_workspace_write", "writable_roots"), list)]
+        where = (
+            f"in the sandbox, where it can write to {listing(['the workspace', 'temporary folders', *roots], 'and')}"
+        )
     if policy == "untrusted":
         return f"Codex asks first, unless it knows the command to be harmless; it then runs {where}."
     asking = "and Codex never asks" if policy == "never" else "and the model may ask for more"

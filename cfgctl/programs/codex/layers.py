@@ -116,7 +116,7 @@ def _project_layers(stack: Stack) -> list[Layer]:
             why = "the project is marked untrusted" if level else "the project is not trusted"
             if layer.document and _cannot_be_read(layer.document):
                 stack.findings.append(unreadable("fatal", layer.name, layer.document))
-            layer.switch_off("disabled", why, trust.command_to_trust(entry[1] if level else trust_root or root))
+            layer.switch_off("disabled", why, trust.command_to_trust(stack, entry[1] if level else trust_root or root))
         elif worktree and trust_root and inside(folder, worktree):
             layer = _InWorktree("project", layer.document)
             layer.twin = env.document(os.path.join(trust_root, os.path.relpath(dot, worktree), places.CONFIG), TOML)
@@ -154,6 +154,8 @@ def _settle(stack: Stack, alone: dict[Layer, list[Fault]], launch: Launch, limit
     meaning.imply_features(stack)
     meaning.disable_enterprise_servers(stack)
     startup.check_features(stack)
+    if (mode := stack.value(meaning.SANDBOX, "workspace-write")) != "workspace-write":
+        stack.dormant["sandbox_workspace_write",] = f"it is for the workspace-write sandbox, and the sandbox is {mode}"
     for finding in stack.findings:
         if finding.fatal:
             finding.cost = "Codex does not start"

@@ -16,7 +16,7 @@ from cfgctl.migrate.proposals import Proposal
 from cfgctl.model import Key, Table
 from cfgctl.programs.codex import JSON, hooks, loosening, places, profile_tables, prompts, trust
 
-PROJECT_FOLDER = ".codex"
+PROJECT_FOLDER, HOME_VARIABLE = ".codex", "CODEX_HOME"
 loosens = loosening.loosens
 
 _EXPRESSED_ELSEWHERE = (

@@ -36,6 +36,8 @@ def proposals(env: Env, layer: Layer) -> Iterator[Proposal]:
             )
         elif not launch.is_profile_name(name) or not isinstance(table, dict):
             yield Proposal("manual", origin, "A profile is a table whose name has only letters, digits, - and _.")
+        elif problem := env.document(path, TOML).problem:
+            yield Proposal("manual", origin, f"It belongs in {file}, where {problem.message}.")
         elif env.exists(path) and not keys.same(env.document(path, TOML).data, table):
             yield Proposal("manual", origin, f"{file} exists already: merge this table into it, then delete the table.")
         else:

@@ -301,6 +301,7 @@ class Requirements:
             elif not is_allowed:
                 why = "requirements.toml does not list this server with this command or url"
                 self._force(("mcp_servers", name, "enabled"), False, ("mcp_servers", name), why)
+                self.stack.dormant["mcp_servers", name] = why
 
     def _check_provider_and_login(self) -> None:
         providers = self.data.get("allowed_model_providers")

@@ -74,7 +74,7 @@ def _prompts(env: Env) -> Iterator[Asset]:
 
 def _search(env: Env, scope: str, root: str) -> Iterator[Asset]:
     """Breadth first, as Codex searches, and some way past its limits, to tell what they leave out."""
-    waiting: deque[tuple[str, list[str]]] = deque([(env.real(root), [])])
+    waiting: deque[tuple[str, list[str]]] = deque([(env.real(root) if env.exists(root) else root, [])])
     seen = {waiting[0][0]}
     folders = entries = 0
     while waiting and folders < 10 * _MOST_FOLDERS:

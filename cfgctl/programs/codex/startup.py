@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 
 from cfgctl import keys
-from cfgctl.core.env import inside
+from cfgctl.core import links
 from cfgctl.core.findings import Finding
 from cfgctl.core.layers import Layer
 from cfgctl.core.shapes import Fault, Report
@@ -140,7 +140,7 @@ def _files(stack: Stack, merged: Table) -> Iterator[Fault]:
     env = stack.env
     for name, needs_text in _MUST_EXIST.items():
         path = merged.get(name)
-        if not isinstance(path, str) or (env.isolated and not inside(path, env.cwd)):
+        if not isinstance(path, str) or (env.isolated and not links.is_beside(env, path, stack.blame((name,)).file)):
             continue
         if not env.is_file(path):
             yield Fault("missing-file", (name,), None, f"names a file that does not exist: {path}")

@@ -16,6 +16,16 @@ _RUNS_UNASKED = {
 
 
 def decide(stack: Stack, call: str) -> Decision:
+    decision = _decide(stack, call)
+    if stack.waits_for_trust:
+        trusted = _decide(stack.program.load(stack.env.but(trust_all=True)), call)
+        decision.idle = [match for match in trusted.matches if match.origin.layer == "project"]
+        for match in decision.idle:
+            match.note, match.decides = "the project is not trusted", False
+    return decision
+
+
+def _decide(stack: Stack, call: str) -> Decision:
     """The model sees dashes and dots as _, and the settings use the server's own spelling. Both are taken here."""
     if not re.fullmatch(r"mcp__.+__.+", call := call.strip()):
         raise Refused("for Codex, --call takes mcp__SERVER__TOOL", "Use --command for a shell command.")

@@ -51,5 +51,9 @@ def active_level(stack: Stack) -> str | None:
     return found or ("trusted" if stack.facts.get("trusting") else None)
 
 
-def command_to_trust(folder: str) -> str:
-    return f"cfgctl set {shlex.quote(keys.dotted(('projects', folder, 'trust_level')))} trusted"
+def command_to_trust(stack: Stack, folder: str) -> str:
+    """An entry in a profile outranks the user file, so it has to be changed there."""
+    key = ("projects", folder, "trust_level")
+    holder = stack.winner(key)
+    where = ["--file", holder.path] if holder and holder.path and holder.name in ("profile", "managed") else []
+    return shlex.join(["cfgctl", "set", keys.dotted(key), "trusted", *where])

@@ -18,7 +18,7 @@ from cfgctl.migrate.proposals import Proposal
 from cfgctl.model import Key, Table
 from cfgctl.programs.codexify import JSON, places
 
-PROJECT_FOLDER = ""
+PROJECT_FOLDER = HOME_VARIABLE = ""
 _MODE, _COMMANDS, _OLD_COMMANDS = ("exec", "mode"), ("exec", "extraAllowedCommands"), ("allowedCommands",)
 _CODEX_FREE_COMMANDS = (
     "ls", "cat", "grep", "find", "head", "tail", "wc", "echo", "pwd", "which", "rg", "sed", "awk", "sort", "uniq",
