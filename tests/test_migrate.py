@@ -322,7 +322,7 @@ def test_the_work_for_profiles_grows_with_their_number(world, monkeypatch):
         sizes, loads = [], tomli.loads
         world.write({CODEX: "".join(f'[profiles.p{n}]\napproval_policy = "on-failure"\n' for n in range(count))})
         with monkeypatch.context() as patch:
-            patch.setattr(tomli, "loads", lambda text: sizes.append(len(text)) or loads(text))
+            patch.setattr(tomli, "loads", lambda text, **more: sizes.append(len(text)) or loads(text, **more))
             world.run("migrate")
         return sum(sizes)
 
