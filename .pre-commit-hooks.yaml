@@ -5,24 +5,32 @@
   language: python
   # One run sees all the files, so that those which a program merges are checked together.
   require_serial: true
-  # cfgctl refuses a file that it cannot place. tests/test_generated.py holds this to the programs' classify.
+  # cfgctl refuses a file that it cannot place. python -m scripts.generate writes this pattern.
   files: |
     (?x)(^|/)(
-      AGENTS(\.override)?\.md
-      | \.(agents|codex)/skills/(.+/)?(?i:skill\.md)
-      | (\.codex|etc/codex|OpenAI/Codex)/(
-          config\.toml
-          | hooks\.json
-          | rules/.*\.rules
-          | agents/.*\.toml
-          | (?i:settings(\.local)?\.json|config\.(json|ya?ml))
-        )
-      | (etc/codex|OpenAI/Codex)/(managed_config|requirements)\.toml
+      \.codex/config\.toml
+      | (?:etc/codex|OpenAI/Codex)/config\.toml
       | \.codex/[^/]*\.config\.toml
-      | (?i:\.codex/(config\.toml|settings\.json))
-      | (?i:\.claude/(settings|settings\.local|mcp)\.json)
-      | (\.mcp|managed-mcp|managed-settings)\.json
-      | managed-settings\.d/[^./][^/]*\.json
+      | (?:etc/codex|OpenAI/Codex)/managed_config\.toml
+      | (?:etc/codex|OpenAI/Codex)/requirements\.toml
+      | \.codex/(?i:settings(?:\.local)?\.json|config\.(?:json|ya?ml))
+      | (?:etc/codex|OpenAI/Codex)/(?i:settings(?:\.local)?\.json|config\.(?:json|ya?ml))
+      | (?i:\.codex/(?:config\.toml|settings\.json))
+      | AGENTS(?:\.override)?\.md
+      | \.(?:agents|codex)/skills/(?:.+/)?(?i:skill\.md)
+      | \.codex/rules/.*\.rules
+      | (?:etc/codex|OpenAI/Codex)/rules/.*\.rules
+      | \.codex/hooks\.json
+      | (?:etc/codex|OpenAI/Codex)/hooks\.json
+      | \.codex/agents/.*\.toml
+      | (?:etc/codex|OpenAI/Codex)/agents/.*\.toml
+      | \.claude/settings\.json
+      | \.claude/settings\.local\.json
+      | managed-settings(?:\.d/[^./][^/]*)?\.json
+      | (?i:\.claude/(?:settings|settings\.local|mcp)\.json)|\.claude/\.mcp\.json
+      | \.claude/managed-(?:mcp|settings)\.json
+      | \.mcp\.json
+      | managed-mcp\.json
       | codexify\.config\.json
       | \.codex-free/codex\.config\.json
     )$

@@ -1,11 +1,13 @@
-"""Write man/ and completions/ from the app: python -m scripts.generate."""
+"""Write man/, completions/ and the pre-commit pattern from the app: python -m scripts.generate."""
 
 from pathlib import Path
 
-from cfgctl.cli.completion import SCRIPTS
+from cfgctl import programs
+from cfgctl.cli.completion.scripts import SCRIPTS
 from scripts import manual
 
 REPOSITORY = Path(__file__).resolve().parent.parent
+HOOK = REPOSITORY / ".pre-commit-hooks.yaml"
 COMPLETION_FILES = {"bash": "cfgctl.bash", "zsh": "_cfgctl", "fish": "cfgctl.fish"}
 
 
@@ -14,7 +16,15 @@ def folders() -> dict[str, dict[str, str]]:
     return {"man": manual.pages(), "completions": {COMPLETION_FILES[shell]: text for shell, text in SCRIPTS.items()}}
 
 
+def hook_file() -> str:
+    """The pre-commit hook, with the pattern of every kind of file that the programs register."""
+    lead, _, _ = HOOK.read_text().partition("  files: |\n")
+    patterns = dict.fromkeys(path for program in programs.ALL for kind in program.kinds for path in kind.paths)
+    return lead + "  files: |\n    (?x)(^|/)(\n      " + "\n      | ".join(patterns) + "\n    )$\n"
+
+
 def main() -> None:
+    HOOK.write_text(hook_file(), newline="\n")
     for name, files in folders().items():
         folder = REPOSITORY / name
         folder.mkdir(exist_ok=True)

@@ -1,17 +1,23 @@
-"""The man pages, in roff, from the table of commands and from the programs themselves."""
+"""The man pages, in roff, from the Typer app and from the programs themselves."""
 
 import os
 import tempfile
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
+from typer.core import TyperArgument, TyperCommand
+from typer.main import get_group
+
 from cfgctl import __version__, programs
-from cfgctl.cli.app import EXIT_STATUSES, SUMMARY
-from cfgctl.cli.table import COMMANDS, Command, Parameter
-from cfgctl.core import policy
-from cfgctl.core.codes import CODES
-from cfgctl.core.env import Env
-from cfgctl.core.program import Program
+from cfgctl.checks import policy
+from cfgctl.cli.app import app
+from cfgctl.cli.completion.words import Parameter, choices
+from cfgctl.model import Code, Scope
+from cfgctl.resolve.program import Program
+from cfgctl.system.env import Env
+
+COMMANDS = {name: command for name, command in get_group(app()).commands.items() if not command.hidden}
 
 _VARIABLES = {
     "CFGCTL_PROGRAM": "The program meant when --program is not given.",
@@ -20,7 +26,13 @@ _VARIABLES = {
     "NO_COLOR": "Print no colour.",
     "FORCE_COLOR": "Print colour into a pipe too.",
 }
-_SIGNAL_STATUSES = {130: "interrupted", 141: "the reader of the output closed the pipe"}
+_EXIT_STATUSES = {
+    0: "success",
+    1: "a negative answer: errors found, key unset, the program would not start, a migration is pending",
+    2: "bad usage, a refused edit, or a failed read or write",
+    130: "interrupted",
+    141: "the reader of the output closed the pipe",
+}
 # Left alone, these are typeset as look-alikes that a shell does not take.
 _ESCAPES = str.maketrans({"\\": r"\e", "-": r"\-", "'": r"\(aq", "`": r"\(ga", "~": r"\(ti", "^": r"\(ha"})
 _HELP = (r"\fB\-h\fR, \fB\-\-help\fR", "Show the help.")
@@ -28,13 +40,25 @@ _HELP = (r"\fB\-h\fR, \fB\-\-help\fR", "Show the help.")
 Sections = dict[str, list[str]]
 
 
+def summary(command: TyperCommand) -> str:
+    return command.help.partition("\n")[0]
+
+
+def options(command: TyperCommand) -> list[Parameter]:
+    return [each for each in command.params if not isinstance(each, TyperArgument)]
+
+
+def examples(command: TyperCommand) -> list[str]:
+    return [line.strip() for line in command.epilog.splitlines() if line.startswith("  ")]
+
+
 def pages() -> dict[str, str]:
-    surveys = [_Survey(program) for program in programs.every()]
+    surveys = [_Survey(program) for program in programs.ALL]
     variables = _VARIABLES | {
         name: f"Moves the files of {survey.title}; cfgctl follows it." for survey in surveys for name in survey.asked
     }
     shared = {
-        "EXIT STATUS": _named(EXIT_STATUSES | _SIGNAL_STATUSES),
+        "EXIT STATUS": _named(_EXIT_STATUSES),
         "ENVIRONMENT": _named(variables),
     }
     found = {f"cfgctl-{name}.1": _command_page(name, command, shared) for name, command in COMMANDS.items()}
@@ -47,13 +71,15 @@ class _Survey:
     def __init__(self, program: Program) -> None:
         self.title = program.title
         self.asked: list[str] = []
-        places = program.part("places")
+        places = program.places
         with tempfile.TemporaryDirectory() as scratch:
             root = os.path.realpath(scratch)
             os.makedirs(f"{root}/PROJECT/.git")
             variables = _Watched(self.asked, HOME=f"{root}/~", CFGCTL_SYSTEM_ROOT=f"{root}/")
-            env = Env(f"{root}/PROJECT", variables).but(platform="linux")
-            launches = {layer: env.but(args=["--profile", "NAME"] * (layer == "profile")) for layer in program.layers}
+            env = replace(Env.of(f"{root}/PROJECT", variables), platform="linux", variables=variables)
+            launches = {
+                layer: replace(env, args=["--profile", "NAME"] * (layer is Scope.PROFILE)) for layer in program.layers
+            }
             paths = {layer: places.target(launch, layer)[1].removeprefix(root) for layer, launch in launches.items()}
         self.files = {
             path[1:] if path.startswith(("/~", "/PROJECT")) else path: f"{program.title}: the {layer} layer."
@@ -73,13 +99,14 @@ class _Watched(dict[str, str]):
 
 
 def _main_page(surveys: list[_Survey], shared: Sections) -> str:
-    described = {program.name: f"{program.title} {program.catalog.release}" for program in programs.every()}
+    described = {program.name: f"{program.title} {program.catalog.release}" for program in programs.ALL}
     files = {path: what for survey in surveys for path, what in survey.files.items()}
     files[f"PROJECT/{policy.NAME}"] = "The findings to ignore and the paths to exclude, for everyone's validate."
-    common = [option for option in COMMANDS["get"].options if all(option in each.options for each in COMMANDS.values())]
+    everywhere = set.intersection(*({option.name for option in options(each)} for each in COMMANDS.values()))
+    common = [option for option in options(COMMANDS["get"]) if option.name in everywhere]
     return _page(
         "cfgctl",
-        SUMMARY,
+        app().info.help,
         {
             "SYNOPSIS": [r"\fBcfgctl\fR \fICOMMAND\fR [\fIOPTION\fR]... [\fIARGUMENT\fR]..."],
             "DESCRIPTION": [
@@ -89,7 +116,7 @@ def _main_page(surveys: list[_Survey], shared: Sections) -> str:
                 ),
                 *_named(described),
             ],
-            "COMMANDS": _named({name: command.summary for name, command in COMMANDS.items()}),
+            "COMMANDS": _named({name: summary(command) for name, command in COMMANDS.items()}),
             "OPTIONS": [
                 *_list([_HELP, (_bold("--version"), "Show the releases described.")]),
                 ".PP",
@@ -98,26 +125,27 @@ def _main_page(surveys: list[_Survey], shared: Sections) -> str:
             ],
             **shared,
             "FILES": _named(files),
-            "EXAMPLES": _examples(command.examples[0] for command in COMMANDS.values()),
+            "EXAMPLES": _examples(examples(command)[0] for command in COMMANDS.values()),
             "SEE ALSO": [",\n".join(_bold(f"cfgctl-{name}") + "(1)" for name in COMMANDS)],
         },
     )
 
 
-def _command_page(name: str, command: Command, shared: Sections) -> str:
-    usage = [_bold(f"cfgctl {name}"), r"[\fIOPTION\fR]...", *map(_in_synopsis, command.arguments)]
-    takes_codes = any(option.value == "CODE" for option in command.options)
+def _command_page(name: str, command: TyperCommand, shared: Sections) -> str:
+    arguments = [each for each in command.params if isinstance(each, TyperArgument)]
+    usage = [_bold(f"cfgctl {name}"), r"[\fIOPTION\fR]...", *map(_in_synopsis, arguments)]
+    takes_codes = any(option.metavar == "CODE" for option in options(command))
     return _page(
         f"cfgctl-{name}",
-        command.summary,
+        summary(command),
         {
             "SYNOPSIS": [" ".join(usage)],
-            "DESCRIPTION": [_text(command.summary), _text(command.details)],
-            "ARGUMENTS": _list(map(_entry, command.arguments)),
-            "OPTIONS": _list([*map(_entry, command.options), _HELP]),
-            "FINDINGS": _named(CODES) if takes_codes else [],
+            "DESCRIPTION": [_text(" ".join(command.help.split()))],
+            "ARGUMENTS": _list(map(_entry, arguments)),
+            "OPTIONS": _list([*map(_entry, options(command)), _HELP]),
+            "FINDINGS": _named({code: code.meaning for code in Code}) if takes_codes else [],
             **shared,
-            "EXAMPLES": _examples(command.examples),
+            "EXAMPLES": _examples(examples(command)),
             "SEE ALSO": [_bold("cfgctl") + "(1)"],
         },
     )
@@ -138,14 +166,16 @@ def _page(name: str, summary: str, sections: Sections) -> str:
 
 
 def _in_synopsis(argument: Parameter) -> str:
-    word = rf"\fI{argument.value}\fR"
-    return (word if argument.required else f"[{word}]") + "..." * argument.many
+    word = rf"\fI{argument.metavar}\fR"
+    return (word if argument.required else f"[{word}]") + "..." * (argument.nargs < 0)
 
 
 def _entry(parameter: Parameter) -> tuple[str, str]:
-    term = [", ".join(map(_bold, parameter.flags)), rf"\fI{parameter.value}\fR" if parameter.value else ""]
-    choices = f" One of: {', '.join(parameter.choices)}." if parameter.choices else ""
-    return " ".join(term).strip(), parameter.help + choices
+    is_argument = isinstance(parameter, TyperArgument)
+    value = "" if not is_argument and parameter.is_flag else parameter.metavar or parameter.opts[0].lstrip("-").upper()
+    term = ["" if is_argument else ", ".join(map(_bold, parameter.opts)), rf"\fI{value}\fR" if value else ""]
+    words = f" One of: {', '.join(choices(parameter))}." if choices(parameter) else ""
+    return " ".join(term).strip(), parameter.help + words
 
 
 def _named(meanings: dict[Any, str]) -> list[str]:

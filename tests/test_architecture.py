@@ -1,145 +1,182 @@
-"""Data flows one way, and the core names no program."""
+"""Imports point one way, shared code names no program, and the types catch mistakes at the joints."""
 
 import ast
-import json
 import re
+import subprocess
 import sys
+from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
 from cfgctl import programs
-from cfgctl.core.catalog import KINDS
-from cfgctl.core.codes import CODES
-from cfgctl.core.shapes import Report
-from tests.conftest import REPOSITORY
+from cfgctl.catalog.catalog import KINDS, Catalog
+from cfgctl.catalog.keywords import Row
+from cfgctl.catalog.shapes import ShapeCheck
+from cfgctl.formats.dialect import Dialect
+from cfgctl.model import PlacedFile, Scope
+from cfgctl.resolve.assets import AssetKind, settings_files
+from cfgctl.resolve.builder import Builder
+from cfgctl.resolve.layers import Draft
+from cfgctl.resolve.program import Checker, Migrator, Program
+from tests.support.places import REPOSITORY
 
 PACKAGE = REPOSITORY / "cfgctl"
 SOURCES = sorted(PACKAGE.rglob("*.py"))
-BASE = {"model", "keys", "__version__"}
-MAY_IMPORT = {
-    "formats": BASE | {"formats"},
-    "core": BASE | {"formats", "core", "secrets", "migrate"},
-    "programs": BASE | {"formats", "core", "secrets", "migrate", "programs"},
-    "render": BASE | {"formats", "core", "secrets", "migrate", "render"},
-}
+# Each may import those before it. catalog and secrets need each other: a message about a bad value masks that value.
+ORDER = [
+    {"model", "__version__"}, {"formats"}, {"system"}, {"catalog", "secrets"}, {"resolve"}, {"checks"}, {"edit"},
+    {"migrate"}, {"programs"}, {"results"}, {"api"}, {"render"}, {"cli"}, {"__main__"},
+]  # fmt: skip
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def imports(node):
+    """Those that only the type checker sees do not count."""
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        yield from (name for child in ast.iter_child_nodes(node) for name in imports(child))
+
+
+IMPORTS = [(path.relative_to(PACKAGE), name) for path in SOURCES for name in imports(ast.parse(path.read_text()))]
 
 
 def test_imports_point_downwards():
-    wrong = [
-        (path.name, name)
-        for path in SOURCES
-        for name in imports(path)
-        if name.startswith("cfgctl.")
-        and (allowed := MAY_IMPORT.get(path.relative_to(PACKAGE).parts[0]))
-        and name.split(".")[1] not in allowed
+    rank = {name: position for position, names in enumerate(ORDER) for name in names}
+    own = [(path, name) for path, name in IMPORTS if name.startswith("cfgctl.")]
+    assert [
+        (str(path), name) for path, name in own if rank[name.split(".")[1]] > rank[path.parts[0].removesuffix(".py")]
+    ] == []
+
+
+def test_only_the_starlark_sandbox_starts_a_process_and_nothing_opens_a_connection():
+    users = {str(path) for path, name in IMPORTS if name.split(".")[0] in ("subprocess", "socket", "http", "requests")}
+    assert users == {"formats/starlark.py"}
+    assert [
+        path.name for path in SOURCES if re.search(r"os\.(fork|_exit|system|exec)|import_module", path.read_text())
+    ] == []
+
+
+def test_only_the_disk_and_the_writer_touch_files():
+    touches = r"\bopen\(|os\.(scandir|listdir|stat|readlink)\(|os\.path\.(is(file|dir|link)|l?exists|realpath)\("
+    found = {str(path.relative_to(PACKAGE)) for path in SOURCES if re.search(touches, path.read_text())}
+    own_data = {"catalog/catalog.py", "programs/claude/permissions/read_only.py", "edit/history.py"}
+    assert found - own_data - {"__main__.py", "render/page.py"} == {"system/filesystems.py", "edit/write.py"}
+
+
+def test_shared_code_names_no_program():
+    names = "|".join(program.name for program in programs.ALL)
+    shared = [
+        path for path in SOURCES if not {"programs", "cli", "model", "secrets"} & set(path.relative_to(PACKAGE).parts)
     ]
-    assert wrong == []
+    strings = ((path, node) for path in shared for node in ast.walk(ast.parse(path.read_text())))
+    assert [
+        path.name
+        for path, node in strings
+        if isinstance(node, ast.Constant) and re.search(names, str(node.value), re.I)
+    ] == []
 
 
-def test_nothing_runs_a_command_or_opens_a_connection():
-    used = {name.split(".")[0] for path in SOURCES for name in imports(path)}
-    assert not used & {"subprocess", "socket", "http", "requests", "multiprocessing"}
+def test_no_folder_has_more_than_16_modules():
+    assert max(Counter(path.parent for path in SOURCES).values()) <= 16
 
 
-def test_only_programs_name_a_program():
-    names = "|".join(program.name for program in programs.every())
-    shared = [path for folder in ("core", "formats", "render", "cli") for path in (PACKAGE / folder).glob("*.py")]
-    # The table holds the examples of --help.
-    assert [path.name for path in shared if path.name != "table.py" and re.search(names, path.read_text(), re.I)] == []
-
-
-def test_every_code_that_the_source_uses_is_listed():
-    calls = (node for path in SOURCES for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Call))
-    positions = {"Finding": 1, "Fault": 0, "Problem": 0}
-    used = {
-        argument.value
-        for call in calls
-        if (position := positions.get(getattr(call.func, "id", ""))) is not None
-        for argument in call.args[position : position + 1]
-        if isinstance(argument, ast.Constant) and argument.value
-    }
-    assert len(used) > 20
-    assert used <= set(CODES)
-
-
-@pytest.mark.parametrize("program", programs.every(), ids=lambda program: program.name)
+@pytest.mark.parametrize("program", programs.ALL, ids=lambda program: program.name)
 def test_catalogs_are_sound(program):
     rows = program.catalog.file("config")
     assert set(program.catalog.file("help")) <= set(rows)
-    for pattern, row in rows.items():
-        assert set(row.get("type", ())) <= set(KINDS)
-        if "default" in row:
-            assert not Report(row["default"], program.catalog.spec(pattern)).faults, pattern
+    for section in ("config", "requirements", "hooks", "mcp"):
+        for pattern, row in program.catalog.file(section).items():
+            assert set(row) <= set(Row.__annotations__), pattern
+            assert set(row.get("type", ())) <= set(KINDS)
+            if "default" in row:
+                assert not ShapeCheck(row["default"], program.catalog.spec(pattern, section)).faults, pattern
 
 
-TOY = {
-    "__init__.py": """
-from cfgctl.core.program import Program
-from cfgctl.formats.dialect import Dialect
-
-PROGRAM = Program(__name__, "Toy", Dialect("toml"), layers=("user", "project"), unseen="nothing", restart="Restart it.")
-""",
-    "places.py": """
-def target(env, layer):
-    return layer or "user", f"{env.cwd if layer == 'project' else env.home}/toy.toml"
-
-def configured(env):
-    return env.exists(target(env, "user")[1])
-
-def classify(env, path):
-    return ("config", "project") if path.endswith("/toy.toml") else None
-""",
-    "layers.py": """
-from cfgctl.core.findings import Finding
-from cfgctl.core.layers import Layer
-from cfgctl.core.shapes import Report
-from cfgctl.core.stack import Stack
-from . import PROGRAM
-
-def load(env):
-    return load_files(env, [PROGRAM.target(env, layer) for layer in PROGRAM.layers])
-
-def load_files(env, files):
-    stack = Stack(PROGRAM, env)
-    stack.layers = [Layer(name, env.document(path, PROGRAM.dialect)) for name, path in files]
-    for layer in stack.layers:
-        layer.report = Report(layer.data, stack.spec)
-        stack.findings += [Finding("fatal", f.code, layer.origin(f.key), f.text) for f in layer.report.faults]
-    stack.fill_defaults()
-    return stack
-""",
-    "catalog/config.json": json.dumps(
-        {
-            "": {"type": ["object"], "release": "1"},
-            "speed": {"type": ["integer"], "default": 1},
-            "wheels": {"type": ["array"], "merge": "append"},
-        }
-    ),
-    "catalog/legacy.json": json.dumps(
-        [{"old": "pace", "new": "speed", "state": "dead", "tier": "unsafe", "why": "Renamed."}]
-    ),
+MISTAKES = {  # a file, some of its text, and a slip in that text
+    "cli/writing.py": ("api.Typed(value, from_json)", "api.Typed(value, form_json)"),
+    "results/rules_and_files.py": ("tools.decide_call", "tools.decide_cal"),
+    "programs/codex/assets/skills.py": ("facts.root_markers", "facts.marker"),
+    "checks/validate.py": ("trust_all=True", "trustall=True"),
+    "results/reading.py": ("layer.state == LayerState.BROKEN", 'layer.state == "borken"'),
+    "programs/codexify/resolving.py": ("spec.row.later", "spec.row.latter"),
+    "edit/plan.py": ("new.outline.repeated()", "new.outline.repeats(1)"),
+    "checks/common.py": ("Severity.NOTE, Code.LATER_KEY", "Code.LATER_KEY, Severity.NOTE"),
 }
 
 
-def test_a_fourth_program_is_one_folder(world, monkeypatch, request):
-    world.write({f"extra/toy/{name}": text for name, text in TOY.items()})
-    monkeypatch.setattr(programs, "__path__", [*programs.__path__, str(world.root / "extra")])
-    request.addfinalizer(lambda: [sys.modules.pop(name) for name in list(sys.modules) if ".programs.toy" in name])
-    world.write({"home/toy.toml": 'pace = 3 # brisk\nwheels = ["a"]\n'})
+def test_mypy_rejects_each_planted_mistake(tmp_path):
+    pytest.importorskip("mypy")
+    shadows = []
+    for number, (name, (right, wrong)) in enumerate(MISTAKES.items()):
+        (tmp_path / str(number)).write_text((PACKAGE / name).read_text().replace(right, wrong, 1))
+        shadows += ["--shadow-file", f"cfgctl/{name}", tmp_path / str(number)]
+    command = [sys.executable, "-m", "mypy", "--cache-dir", tmp_path / "cache", *shadows]
+    out = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True).stdout
+    assert set(re.findall(r"^cfgctl/(\S+?):\d+: error", out, re.M)) == set(MISTAKES)
+
+
+class Toy(Program[None]):
+    """A whole program. It is its own places and resolver, where real ones have modules."""
+
+    name, title, unseen, restart, layers = "toy", "Toy", "nothing", "Restart it.", (Scope.USER, Scope.PROJECT)
+    PROJECT_FOLDER, HOME_VARIABLE = ".toy", ""
+    places = resolver = property(lambda self: self)
+    kinds = (AssetKind("config", settings_files, None, {r"\.toy/toy\.toml": Scope.PROJECT}),)
+    checker = SimpleNamespace(check=lambda stack: [])
+    command_judge = quickstart = None
+    migrator = SimpleNamespace(**dict.fromkeys(set(vars(Migrator)) - set(vars(Checker)), lambda *_: ()))
+
+    def __init__(self, folder):
+        self.catalog = Catalog(folder, Dialect("toml"))
+
+    def personal_folder(self, env):
+        return f"{env.home}/.toy"
+
+    def target(self, env, layer):
+        return PlacedFile(layer or Scope.USER, f"{env.cwd if layer is Scope.PROJECT else env.home}/.toy/toy.toml")
+
+    def configured(self, env):
+        return env.exists(self.target(env, None).path)
+
+    def profiles(self, env):
+        return []
+
+    def groups(self, files):
+        return [files]
+
+    def resolve(self, env):
+        return self.resolve_files(env, [self.target(env, layer) for layer in self.layers])
+
+    def resolve_files(self, env, files):
+        stack = Builder(self, env, None)
+        stack.layers = [Draft(name, env.document(path, self.catalog.dialect)) for name, path in files]
+        for layer in filter(stack.parses, stack.layers):
+            layer.report = ShapeCheck(layer.data, stack.spec)
+            stack.findings += map(layer.finding, layer.report.faults)
+        stack.fill_defaults()
+        return stack.freeze()
+
+
+def test_a_fourth_program_needs_no_change_to_shared_code(world, monkeypatch):
+    rows = {
+        "": {"type": ["object"]},
+        "speed": {"type": ["integer"], "default": 1},
+        "wheels": {"type": ["array"], "merge": "append"},
+    }
+    old = [{"old": "pace", "new": "speed", "state": "dead", "tier": "unsafe", "why": "Renamed."}]
+    world.write(
+        {"toy/config.json": rows, "toy/legacy.json": old, "home/.toy/toy.toml": 'pace = 3 # brisk\nwheels = ["a"]\n'}
+    )
+    monkeypatch.setattr(programs, "ALL", [*programs.ALL, Toy(str(world.root / "toy"))])
     assert world.run("get", "speed").out == "1\n"
     assert world.run("set", "wheels", "--add", "b", "--layer", "project").status == 0
     assert world.explain("wheels")["value"] == ["a", "b"]
     assert world.run("set", "speed", "fast").status == 2
     assert [finding["code"] for finding in world.findings()] == ["removed-key"]
-    assert world.run("validate", ".", "--json").json == {"files": 1, "waived": 0, "excluded": 0, "findings": []}
+    assert world.run("validate", ".").out == "Checked 1 file: no findings.\n"
     world.run("migrate", "--write", "--unsafe")
-    assert world.read("home/toy.toml").startswith("speed = 3 # brisk\n")
+    assert world.read("home/.toy/toy.toml").startswith("speed = 3 # brisk\n")
     assert world.run("files").out.startswith("Toy")

@@ -1,13 +1,14 @@
 """The manual's examples are run, and its list of findings is complete."""
 
+import doctest
 import re
 import shlex
 
 import pytest
 
 from cfgctl import programs
-from cfgctl.core.codes import CODES
-from tests.conftest import REPOSITORY
+from cfgctl.model import Code
+from tests.support.places import REPOSITORY
 
 FINDINGS = REPOSITORY / "docs/findings.md"
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -35,7 +36,7 @@ def codes(world, monkeypatch, example):
 
 
 def test_every_code_has_examples():
-    assert list(EXAMPLES) == list(CODES)
+    assert list(EXAMPLES) == list(map(str, Code))
 
 
 @pytest.mark.parametrize("code", EXAMPLES)
@@ -65,6 +66,14 @@ def test_examples_run_and_print_what_the_page_shows(world, page):
                 assert (done.out[: len(head)] if dots else done.out) == head
 
 
+def test_the_python_examples_give_what_the_page_shows(world):
+    text = (REPOSITORY / "docs/api.md").read_text()
+    lay_out(world, text)
+    examples = doctest.DocTestParser().get_doctest(text.replace("```", "\n"), {}, "api.md", None, 0)
+    report = []
+    assert doctest.DocTestRunner().run(examples, out=report.append) == (0, text.count(">>> ")), "".join(report)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
@@ -73,4 +82,4 @@ def test_links_lead_somewhere(page):
 
 def test_the_manual_names_the_releases_that_the_catalogs_describe():
     text = (REPOSITORY / "docs/programs.md").read_text()
-    assert all(program.catalog.release in text for program in programs.every())
+    assert all(program.catalog.release in text for program in programs.ALL)

@@ -1,1 +1,1 @@
-"""The command line: arguments in, one core call, a renderer out."""
+"""The command line: Typer parses it, cfgctl.api answers, and a renderer prints."""

@@ -1,14 +1,13 @@
 """The questions of init. One that a flag has answered is not asked."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import questionary
 
-from cfgctl.core.env import Env
-from cfgctl.core.program import Program
-from cfgctl.core.quickstart import PRESETS, Answers, as_port
+from cfgctl.model import Scope
+from cfgctl.model.answers import PRESETS, Answers
+from cfgctl.results.request import Request
+from cfgctl.system import Env
 
 _LAYERS = {"user": "Personal: for me, in every project", "project": "Project: shared with everyone in this repository"}
 
@@ -22,26 +21,25 @@ def _select(question: str, choices: dict[str, str], default: str) -> Any:
     return questionary.select(question, options, default=default).unsafe_ask()
 
 
-def ask(env: Env, able: list[Program], found: list[Program], answers: Answers) -> list[Program]:
-    """Fills in the answers, and returns the programs to set up."""
-    programs = found
+def ask(request: Request, answers: Answers) -> list[str]:
+    """Fills in the answers, and returns the names of the programs to set up."""
+    able = [program for program in request.programs if answers.layer in (None, *program.layers)]
+    programs = request.meant((), answers.layer)
     if len(able) > 1:
-        choices = [questionary.Choice(program.title, program, checked=program in found) for program in able]
-        question = questionary.checkbox(
-            "Which programs?", choices, validate=lambda chosen: bool(chosen) or "Choose one."
-        )
-        programs = question.unsafe_ask()
-    topics = {topic for program in programs for topic in program.part("quickstart").QUESTIONS}
-    if not answers.layer and any("project" in program.layers for program in programs):
-        answers.layer = _select("Who is this for?", _LAYERS, "user")
+        choices = [questionary.Choice(program.title, program, checked=program in programs) for program in able]
+        asking = questionary.checkbox("Which programs?", choices, validate=lambda chosen: bool(chosen) or "Choose one.")
+        programs = asking.unsafe_ask()
+    topics = {topic for program in programs for topic in program.quickstart.QUESTIONS}
+    if not answers.layer and any(Scope.PROJECT in program.layers for program in programs):
+        answers.layer = Scope(_select("Who is this for?", _LAYERS, "user"))
     if not answers.preset and "preset" in topics:
         titles = {name: f"{name}: {text}" for name, text in PRESETS.items()}
         answers.preset = _select("How much freedom does the agent get?", titles, "balanced")
-    if "trust" in topics and answers.layer == "project" and not answers.trust:
+    if "trust" in topics and answers.layer == Scope.PROJECT and not answers.trust:
         answers.trust = confirm("Trust this project, so that its file is read?")
     if "server" in topics:
-        _ask_about_server(env, answers)
-    return programs
+        _ask_about_server(request.env, answers)
+    return [program.name for program in programs]
 
 
 def _ask_about_server(env: Env, answers: Answers) -> None:
@@ -49,7 +47,7 @@ def _ask_about_server(env: Env, answers: Answers) -> None:
         return env.is_folder(env.absolute(env.expand_home(text))) or "There is no such folder."
 
     def is_port(text: str) -> bool | str:
-        return not text or as_port(text) is not None or "Give a number up to 65535."
+        return not text or (text.isdecimal() and len(text) < 6 and int(text) < 65536) or "Give a number up to 65535."
 
     keep = "(Enter keeps what is set, or else takes {})"
     if not answers.work_dir:
@@ -57,6 +55,6 @@ def _ask_about_server(env: Env, answers: Answers) -> None:
         answers.work_dir = asking.unsafe_ask() or None
     if answers.port is None:
         asking = questionary.text("On which port?", instruction=keep.format("the default"), validate=is_port)
-        answers.port = as_port(asking.unsafe_ask())
+        answers.port = int(port) if (port := asking.unsafe_ask()) else None
     if not answers.token:
         answers.token = confirm("Make each chat present a token first?", default=False)

@@ -1,20 +1,17 @@
 """Changing a text so that it holds new data, and nothing else about it changes."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from importlib import import_module
 from itertools import groupby
 from typing import Any
 
-from cfgctl import keys
 from cfgctl.formats import edits
 from cfgctl.formats.dialect import Dialect
 from cfgctl.formats.edits import Edit, Remarks, Step
+from cfgctl.formats.json.reader import with_whole_numbers
 from cfgctl.formats.outline import Brackets, Member, Outline
-from cfgctl.model import MISSING, Key, Problem, Refused, Table
+from cfgctl.model import MISSING, Key, Problem, Refused, Table, keys
 
 Span = tuple[int, int]
 
@@ -32,9 +29,12 @@ def edit(
     dialect: Dialect, text: str, data: Table, changes: Sequence[Edit], remarks: Remarks | None = None
 ) -> tuple[str, Table]:
     """The edited text and its data. Each round is parsed again, so a wrong splice is refused, never returned."""
-    editor: type[Editor] = import_module(f"cfgctl.formats.{dialect.syntax}_editor").EDITOR
+    from cfgctl.formats.json.editor import JsonEditor  # both build on this module
+    from cfgctl.formats.toml.editor import TomlEditor
+
+    editor = TomlEditor if dialect.syntax == "toml" else JsonEditor
     if dialect.forgiving:
-        changes = [change._replace(value=dialect.reader.with_whole_numbers(change.value)) for change in changes]
+        changes = [change._replace(value=with_whole_numbers(change.value)) for change in changes]
     wanted, before = edits.apply(data, changes), text
     waiting = {key: remark for key, remark in (remarks or {}).items() if _has(wanted, key) and not _has(data, key)}
     moves = [(was, key) for key, _, was in changes if was and was != key and _has(data, was) and _has(wanted, key)]
@@ -97,9 +97,7 @@ class Editor:
     closes_up_brackets = True  # whether brackets on several lines come together once they are emptied
 
     def __init__(self, text: str, data: Table, remarks: Remarks) -> None:
-        self.text = text
-        self.data = data
-        self.remarks = remarks
+        self.text, self.data, self.remarks = text, data, remarks
         self.spellings: dict[Key, str] = {}  # the text of each value that is on its way to a key
         self.newline = _newline(text)
         self.top = int(text.startswith("\ufeff"))

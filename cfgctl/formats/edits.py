@@ -1,12 +1,10 @@
 """Edits as changes to plain data, and the steps that lead from old data to new."""
 
-# No postponed annotations here: NamedTuple would compile each one, which costs a millisecond at start.
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from cfgctl import keys
-from cfgctl.model import MISSING, Key, Table
+from cfgctl.model import MISSING, Key, Table, keys
 
 Remarks = dict[Key, tuple[list[str], str]]  # comments that travel to a key: those above it, the one beside it
 

@@ -1,19 +1,18 @@
 """YAML read into a given shape, as Rust's serde_yaml reads it, and the YAML header of a Markdown file."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 
 import yaml
 
-from cfgctl.model import Problem
+from cfgctl.model import Code, Problem
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _NULL_TAG = "tag:yaml.org,2002:null"
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 _DEEPEST = 500  # libyaml's time grows with the square of the depth
 _TOO_DEEP = f"the YAML is more than {_DEEPEST} levels deep, which is cfgctl's limit"
+_QUOTE_IT = "Put the value in quotes, and indent with spaces."
 _FENCE = r"[^\S\n\x1c-\x1f]*---[^\S\n\x1c-\x1f]*(?:\n|\Z)"
 
 
@@ -39,7 +38,7 @@ def split(text: str) -> tuple[str, str] | None:
 def load(text: str, shape: Any) -> Any:
     """A shape is str (any scalar), bool, a tuple of words, [shape], {name: shape}, Nullable(shape) or None (anything).
 
-    What the shape does not name is never built, so aliases cannot multiply the work. Offsets in a Problem are lines.
+    What the shape does not name is never built, so aliases cannot multiply the work.
     """
     try:
         root = _parse(text)
@@ -47,8 +46,8 @@ def load(text: str, shape: Any) -> Any:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or "it holds a control character"
         if "nesting depth" in cause:  # newer releases of libyaml have a limit that older ones lack
-            raise Problem("over-limit", _TOO_DEEP) from None
-        raise Problem("syntax", f"invalid YAML: {cause}", mark.line + 1 if mark else 1) from None
+            raise Problem(Code.OVER_LIMIT, _TOO_DEEP) from None
+        raise Problem(Code.SYNTAX, f"invalid YAML: {cause}", 0, _QUOTE_IT, line=mark.line + 1 if mark else 1) from None
     if root is None:
         return {} if isinstance(shape, dict) else None
     return _build(root, shape, "the YAML")
@@ -68,7 +67,7 @@ def _parse(text: str) -> Any:
             unclosed[-1].append(collection)
             unclosed.append(collection.members)
             if len(unclosed) > _DEEPEST:
-                raise Problem("over-limit", _TOO_DEEP)
+                raise Problem(Code.OVER_LIMIT, _TOO_DEEP)
         elif isinstance(event, yaml.CollectionEndEvent):
             unclosed.pop()
         elif isinstance(event, yaml.AliasEvent):
@@ -82,7 +81,7 @@ def _parse(text: str) -> Any:
 
 def _fault(node: Any, message: str) -> Problem:
     event = node.start if isinstance(node, _Collection) else node
-    return Problem("syntax", message, event.start_mark.line + 1)
+    return Problem(Code.SYNTAX, message, line=event.start_mark.line + 1)
 
 
 def _build(node: Any, shape: Any, name: str) -> Any:

@@ -1,21 +1,20 @@
 """Where each key and value stands in a text that is known to parse."""
 
-from __future__ import annotations
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from cfgctl.model import Key
 
 
-class Member:
-    """A `name = value` pair, or a list item, whose name is its position."""
+class Member(NamedTuple):
+    """A `name = value` pair, or a list item, whose name is its position. The numbers are offsets."""
 
-    __slots__ = ("end", "key", "name_end", "start", "value")
-
-    def __init__(self, key: Key, start: int, name_end: int, value: int, end: int) -> None:
-        self.key = key  # from the top of the document
-        self.start = start
-        self.name_end = name_end
-        self.value = value
-        self.end = end
+    key: Key  # from the top of the document
+    start: int
+    name_end: int
+    value: int
+    end: int
 
 
 class Brackets:
@@ -24,10 +23,7 @@ class Brackets:
     __slots__ = ("close", "key", "members", "open", "under")
 
     def __init__(self, key: Key, opening: int, close: int, members: list[Member]) -> None:
-        self.key = key
-        self.open = opening
-        self.close = close
-        self.members = members
+        self.key, self.open, self.close, self.members = key, opening, close, members
         self.under: dict[Key, list[Member]] = {}
         for member in members:
             for length in range(len(key) + 1, len(member.key) + 1):
@@ -37,9 +33,14 @@ class Brackets:
 class Outline:
     """What both formats share: the descent through brackets, each read when first needed."""
 
+    _GAP: re.Pattern[str]  # what may stand between members
+
     def __init__(self, text: str) -> None:
         self.text = text
         self._read: dict[int, Brackets] = {}
+
+    def _skip(self, offset: int) -> int:
+        return gap.end() if (gap := self._GAP.match(self.text, offset)) else offset
 
     def read_brackets(self, key: Key, opening: int) -> Brackets:
         raise NotImplementedError
@@ -47,6 +48,10 @@ class Outline:
     def outermost(self, key: Key) -> Member | None:
         """The member outside all brackets whose value is, or holds, this key."""
         raise NotImplementedError
+
+    def repeated(self) -> Iterator[tuple[Member, Member]]:
+        """Each member that a later one of the same name replaces, with that one. TOML allows none."""
+        return iter(())
 
     def brackets(self, member: Member) -> Brackets | None:
         if self.text[member.value : member.value + 1] not in ("{", "["):

@@ -1,10 +1,9 @@
 """Syntax slips that have one obvious fix."""
 
-from __future__ import annotations
-
 import re
 
-from cfgctl.formats import json, toml_outline
+from cfgctl.formats.json import reader as json
+from cfgctl.formats.toml import outline as toml_outline
 
 _WINDOWS_PATH = r'"(?:[A-Za-z]:|\.{1,2}|~|%\w+%)\\(?!\\)[^"\n]*"'
 

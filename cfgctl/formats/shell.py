@@ -1,7 +1,5 @@
 """Taking a shell script apart, with tree-sitter's bash grammar. Nothing is run."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -103,6 +101,5 @@ def _unquoted(raw: bytes, node: Node) -> str:
 def _redirect(raw: bytes, node: Node) -> tuple[str, str]:
     """The operator and its target."""
     target = node.child_by_field_name("destination")
-    return next((child.type for child in node.children if not child.is_named), ""), _unquoted(
-        raw, target
-    ) if target else ""
+    operator = next((child.type for child in node.children if not child.is_named), "")
+    return operator, _unquoted(raw, target) if target else ""

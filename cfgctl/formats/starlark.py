@@ -1,21 +1,19 @@
 """Running a Starlark file in its sandbox, to record the calls that it makes."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import pickle
 import re
+import subprocess
 import sys
 import time
-from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 import starlark
 
-from cfgctl.model import Problem
+from cfgctl.model import Code, Problem
 
 SECONDS = 3  # of processor time, so that a busy machine gives the same answer
 _MOST_CALLS = 200_000
@@ -35,16 +33,14 @@ class Call(NamedTuple):
     has_tuple: bool  # tuples arrive here as lists
 
 
-_Outcome = tuple[list[Call], tuple[str, str, int] | None]
+_Outcome = tuple[list[Call], tuple[Code, str, int] | None]
 
 
 def calls(text: str, functions: tuple[str, ...]) -> tuple[list[Call], Problem | None]:
-    """The calls made before the file ended or failed, and why it failed. The offset of a Problem is a line."""
-    interpreter = _interpreter(functions)  # made once, so that each child process need not
-    made, failure = (
-        interpreter.run(text) if _is_only_calls(text, functions) else _contained(lambda: interpreter.run(text))
-    )
-    return made, Problem(*failure) if failure else None
+    """The calls made before the file ended or failed, and why it failed."""
+    is_plain = _is_only_calls(text, functions)
+    made, failure = _interpreter(functions).run(text, SECONDS) if is_plain else _contained(text, functions)
+    return made, failure and Problem(*failure[:2], line=failure[2])
 
 
 def _is_only_calls(text: str, functions: tuple[str, ...]) -> bool:
@@ -56,35 +52,33 @@ def _is_only_calls(text: str, functions: tuple[str, ...]) -> bool:
 
 def _over_limit() -> _Outcome:
     limits = f"{SECONDS} seconds, {_MOST_BYTES >> 30} GiB, {_MOST_CALLS:,} calls, and the depth of its stack"
-    return [], ("over-limit", f"running the file takes more than cfgctl's limits: {limits}", 1)
+    return [], (Code.OVER_LIMIT, f"running the file takes more than cfgctl's limits: {limits}", 1)
 
 
-def _contained(work: Callable[[], _Outcome]) -> _Outcome:
+def _contained(text: str, functions: tuple[str, ...]) -> _Outcome:
     """In a child process: nothing interrupts a built-in function, and a full heap or stack aborts the interpreter."""
-    if sys.platform == "win32":
-        return work()
-    import faulthandler
-    import resource
+    # -P keeps the working folder, which may be an untrusted project, off the child's import path.
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", __name__],
+        input=pickle.dumps((text, functions, SECONDS)),
+        capture_output=True,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))},
+    )
+    made, failure = _over_limit() if done.returncode else pickle.loads(done.stdout)
+    return [Call(*call) for call in made], failure
 
-    reading, writing = os.pipe()
-    if not (child := os.fork()):
-        try:
-            faulthandler.disable()
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-            limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_CPU: SECONDS + 1, resource.RLIMIT_DATA: _MOST_BYTES}
-            for name, most in limits.items():
-                with contextlib.suppress(ValueError, OSError):  # it is lower already
-                    resource.setrlimit(name, (most, most))
-            with open(writing, "wb") as pipe:
-                pickle.dump(work(), pipe)
-            os._exit(0)
-        finally:
-            os._exit(1)
-    os.close(writing)
-    with open(reading, "rb") as answer:
-        pickled = answer.read()
-    outcome: _Outcome = _over_limit() if os.waitpid(child, 0)[1] else pickle.loads(pickled)
-    return outcome
+
+def _serve() -> None:
+    text, functions, seconds = pickle.load(sys.stdin.buffer)
+    if sys.platform != "win32":
+        import resource
+
+        limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_CPU: seconds + 1, resource.RLIMIT_DATA: _MOST_BYTES}
+        for name, most in limits.items():
+            with contextlib.suppress(ValueError, OSError):  # it is lower already
+                resource.setrlimit(name, (most, most))
+    made, failure = _interpreter(functions).run(text, seconds)
+    pickle.dump((list(map(tuple, made)), failure), sys.stdout.buffer)
 
 
 class _Interpreter:
@@ -110,9 +104,9 @@ class _Interpreter:
         has_tuple = "(" in spelled and "(" in _LITERAL.sub("", spelled)
         self._made.append(Call(function, line, args, keywords, has_tuple))
 
-    def run(self, text: str) -> _Outcome:
+    def run(self, text: str, seconds: float) -> _Outcome:
         self._made = []
-        deadline = time.process_time() + SECONDS
+        deadline = time.process_time() + seconds
 
         def is_over() -> bool:
             return len(self._made) > _MOST_CALLS or time.process_time() > deadline
@@ -127,7 +121,7 @@ class _Interpreter:
             if is_over():
                 return _over_limit()
             lines = re.findall(r"(?m)^ *(?:-->|\*) file:(\d+)", str(error))
-            return self._made, ("syntax", _cause(str(error)), int(lines[-1]) if lines else 1)
+            return self._made, (Code.SYNTAX, _cause(str(error)), int(lines[-1]) if lines else 1)
         return self._made, None
 
 
@@ -185,3 +179,7 @@ def _format_call(text: str, opening: re.Match[str]) -> tuple[str, int]:
             at = closing.end()
     # Left as it is, for the parser to refuse.
     return text[opening.start() :], len(text)
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,22 +1,17 @@
 """Comparing how a program behaves before and after a change, in every situation that reads the changed files."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from cfgctl import keys
-from cfgctl.core import plan
-from cfgctl.core.env import Env
-from cfgctl.core.findings import Finding
-from cfgctl.core.plan import Change
-from cfgctl.core.program import Program
-from cfgctl.core.stack import Stack
-from cfgctl.migrate.situations import MOST_FOLDERS, Situation, Survey
-from cfgctl.model import MISSING, Key
+from cfgctl.edit import plan
+from cfgctl.edit.plan import Change
+from cfgctl.migrate.situations import MOST_FOLDERS, Situation, Survey, profiles_alone
+from cfgctl.model import MISSING, Key, LayerState, PlacedFile, Scope, keys
+from cfgctl.resolve import Finding, Program, Resolution
+from cfgctl.system import Env
 
 
 @dataclass(frozen=True)
@@ -38,17 +33,16 @@ class Objection:
 
 
 class Observed:
-    def __init__(self, stack: Stack) -> None:
+    def __init__(self, stack: Resolution) -> None:
         self.stack = stack
 
     @cached_property
     def behaviour(self) -> dict[Key, Any]:
-        """The values in force, whichever way they are spelt. () holds whether it starts, and the files it drops."""
+        """The values in force, however they are spelt. Under the key () is whether it starts, and what it drops."""
         stack = self.stack
         values = {key: held for key, held in keys.leaves(stack.value((), {})) if held != {} and stack.spec.knows(key)}
-        if hooks := stack.program.part("migrations"):
-            hooks.normalise(stack, values)
-        dropped = sorted(layer.path or "" for layer in stack.layers if layer.state == "broken")
+        stack.program.migrator.normalise(stack, values)
+        dropped = sorted(layer.path or "" for layer in stack.layers if layer.state == LayerState.BROKEN)
         return values | {(): [stack.loads, dropped]}
 
     @property
@@ -57,7 +51,7 @@ class Observed:
 
     @property
     def errors(self) -> list[Finding]:
-        return [finding for finding in self.stack.findings if finding.severity == "error"]
+        return [finding for finding in self.stack.findings if finding.is_error]
 
 
 def differences(before: Observed, after: Observed, where: Situation) -> list[Difference]:
@@ -70,9 +64,7 @@ class Proof:
     """Holds the files as they are after the changes accepted so far."""
 
     def __init__(self, program: Program, env: Env, survey: Survey) -> None:
-        self._program = program
-        self._survey = survey
-        self.env = env
+        self._program, self._survey, self.env = program, survey, env
         self._first: dict[Situation, Observed] = {}  # for those that a change has touched
         self._now: dict[Situation, Observed] = {}
         self._readers: dict[str, dict[Situation, None]] = {}  # by real path
@@ -80,9 +72,9 @@ class Proof:
         self._nearby: set[Situation] = set()
         self._has_looked_elsewhere = False
 
-    def stack(self, situation: Situation) -> Stack:
+    def stack(self, situation: Situation) -> Resolution:
         if situation not in self._now:
-            self._now[situation] = Observed(situation.load(self._program, self.env))
+            self._now[situation] = Observed(situation.resolve(self._program, self.env))
             for layer in self._now[situation].stack.layers:
                 if layer.path:
                     self._readers.setdefault(self.env.real(layer.path), {})[situation] = None
@@ -101,7 +93,7 @@ class Proof:
         """Accept the changes, unless something speaks against them."""
         env = plan.preview(self.env, changes)
         affected = self._affected(changes)
-        after = {situation: Observed(situation.load(self._program, env)) for situation in affected}
+        after = {situation: Observed(situation.resolve(self._program, env)) for situation in affected}
         objections = [found for each in affected if (found := self._objection(each, after[each], may_differ))]
         if self._survey.unsearched and not may_differ:
             why = f"{self._survey.unsearched} has more than {MOST_FOLDERS:,} folders, so it cannot be proved safe."
@@ -144,19 +136,19 @@ class Proof:
                 self.with_trust(survey.around(stacks[0], known))
         for change, path in zip(changes, paths, strict=True):
             if change.before is not None and path in self._readers:
-                self.stack(Situation(alone=((change.layer, change.path),)))
+                self.stack(Situation(alone=(PlacedFile(change.layer, change.path),)))
         return list(dict.fromkeys(situation for path in paths for situation in self._readers.get(path, ())))
 
     def _objection(self, situation: Situation, after: Observed, may_differ: bool) -> Objection | None:
-        before, hooks = self._now[situation], self._program.part("migrations")
-        if may_differ and hooks and (loosened := hooks.loosens(before.stack, after.stack)):
+        before, migrator = self._now[situation], self._program.migrator
+        if may_differ and (loosened := migrator.loosens(before.stack, after.stack)):
             return Objection(f"That would loosen {loosened}, so it is left to you.")
         # Mending a file's syntax only uncovers the errors that it had.
         errors = [error for error in after.errors if error.origin.file not in before.unparsed]
         if added := _added(Counter(map(_identity, before.errors)), errors):
             return added
         # Moving a profile's table to its file is meant to let that profile start.
-        is_revived = before.stack.named("profile") and not before.stack.loads and after.stack.loads
+        is_revived = before.stack.named(Scope.PROFILE) and not before.stack.loads and after.stack.loads
         if not may_differ and any(each.key or not is_revived for each in differences(before, after, situation)):
             where = "Here" if situation == self._survey.here else f"{str(situation)[0].upper()}{str(situation)[1:]},"
             return Objection(f"{where} that changes what is in force.", False, None, bool(situation.alone))
@@ -168,8 +160,8 @@ class Proof:
         for situation in affected:
             known |= Counter(map(_identity, self._now[situation].errors))
         new = [each for each in self._survey.launches(env, self._survey.here.folder) if each not in self._now]
-        new += [Situation(alone=((change.layer, change.path),)) for change in made if change.layer == "profile"]
-        errors = (Observed(situation.load(self._program, env)).errors for situation in new)
+        new += profiles_alone(made)
+        errors = (Observed(situation.resolve(self._program, env)).errors for situation in new)
         return [added for listed in errors if (added := _added(known, listed))]
 
 

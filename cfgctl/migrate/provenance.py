@@ -1,15 +1,11 @@
 """Finding a key in the file on disk. Later rounds of a migration see it in a text that is not written yet."""
 
-from __future__ import annotations
-
-from cfgctl import keys
-from cfgctl.core.document import Document
-from cfgctl.core.env import Env
-from cfgctl.core.findings import Origin
-from cfgctl.formats import repairs
+from cfgctl.formats import Document, repairs
 from cfgctl.formats.edits import Edit
 from cfgctl.migrate.proposals import Proposal
-from cfgctl.model import MISSING, Key
+from cfgctl.model import MISSING, Key, keys
+from cfgctl.resolve import Origin
+from cfgctl.system import Env
 
 
 class Provenance:
@@ -37,7 +33,7 @@ class Provenance:
             return self.on_disk(Origin(source.layer, source.document, source.key + key), env)
         if type(key[-1]) is int:
             key = _same_item(keys.typed(parsed.data, key[:-1], list), key, keys.dig(seen.data, origin.key))
-        return Origin(origin.layer, stored, key, position=parsed.locate(key))
+        return Origin(origin.layer, stored, key, at=parsed.locate(key))
 
     def _parsed(self, document: Document) -> Document:
         """A repair of the syntax moves no line."""
@@ -49,4 +45,4 @@ class Provenance:
 
 def _same_item(items: list[object], key: Key, item: object) -> Key:
     """Removing list items moves the later ones up, so an item stood at its position or after it."""
-    return (*key[:-1], next((at for at in range(key[-1], len(items)) if items[at] == item), key[-1]))
+    return (*key[:-1], next((at for at in range(int(key[-1]), len(items)) if items[at] == item), key[-1]))

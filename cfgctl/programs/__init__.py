@@ -1,14 +1,6 @@
-"""The programs that cfgctl knows: every folder here is one. There is no list to edit."""
+"""The programs that cfgctl knows. The first is the one meant when nothing else decides."""
 
-from __future__ import annotations
+from cfgctl.programs import claude, codex, codexify
+from cfgctl.resolve import Program
 
-import os
-from importlib import import_module
-
-from cfgctl.core.program import Program
-
-
-def every() -> list[Program]:
-    names = [name for folder in __path__ for name in os.listdir(folder) if name.isalnum()]
-    found: list[Program] = [import_module(f"{__name__}.{name}").PROGRAM for name in names]
-    return sorted(found, key=lambda program: (program.rank, program.name))
+ALL: list[Program] = [codex.PROGRAM, claude.PROGRAM, codexify.PROGRAM]

@@ -1,251 +1,132 @@
 """explain as text: the answer first, then the evidence, then the next step."""
 
-from __future__ import annotations
+import re
+from collections.abc import Iterable, Iterator
 
-import json
-from collections.abc import Sequence
+from cfgctl.model import Key, LayerState, Scope, State, keys
+from cfgctl.model.wording import spelled
+from cfgctl.render import findings
+from cfgctl.render.page import Page, Row
+from cfgctl.results.reading import Evidence, Explanation
+from cfgctl.results.request import Place
 
-from cfgctl import keys
-from cfgctl.core.answer import Answer, obstacles
-from cfgctl.core.findings import Origin
-from cfgctl.core.layers import numbered
-from cfgctl.core.program import Program
-from cfgctl.core.shapes import expected
-from cfgctl.core.stack import Entry, Stack
-from cfgctl.model import MISSING, Key
-from cfgctl.render.page import Page
-
-STATES = {
-    "effective": ("✔ ", "green"),
-    "shadowed": ("· ", "dim"),
-    "ignored": ("✘ ", "yellow"),
-    "forbidden": ("✘ ", "red"),
+_STATES = {
+    State.EFFECTIVE: ("✔ ", "green"),
+    State.SHADOWED: ("· ", "dim"),
+    State.IGNORED: ("✘ ", "yellow"),
+    State.FORBIDDEN: ("✘ ", "red"),
 }
 _LAYER_STATES = {
-    "active": ("loaded", "green"),
-    "absent": ("no file", "dim"),
-    "disabled": ("skipped", "yellow"),
-    "broken": ("broken", "red"),
+    LayerState.ACTIVE: ("loaded", "green"),
+    LayerState.ABSENT: ("no file", "dim"),
+    LayerState.DISABLED: ("skipped", "yellow"),
+    LayerState.BROKEN: ("broken", "red"),
 }
 _MOST_PER_TABLE = 25
 
 
-def show(page: Page, answer: Answer, name_program: bool) -> None:
-    stack = answer.stack
-    if stack.findings:
-        from cfgctl.render import findings
-
-        findings.alarms(page, stack, answer.key)
-    if answer.key:
-        _key(page, answer, name_program)
+def show(page: Page, found: Explanation, successor: Explanation | None = None) -> None:
+    """An old key that has no value is explained by its `successor`."""
+    findings.alarms(page, found)
+    if successor:
+        page.say(found.hint, "yellow")
+        page.gap()
+    if found.key:
+        _key(page, successor or found)
     else:
-        _overview(page, stack)
-    if () in stack.notes:
-        page.say(stack.notes[()], "yellow")
-    page.say(f"Not visible from files: {stack.program.unseen}.", "dim")
+        _overview(page, found)
+    page.say(found.launch_note, "yellow")
+    page.say(f"Not visible from files: {found.unseen}.", "dim")
 
 
-def other_key(program: Program, key: Key) -> tuple[Key | None, str | None]:
-    """For an old or mistyped key: its successor, if it has one, and a sentence for the user."""
-    from cfgctl.core import legacy
-
-    if side := program.side_root(key):
-        return None, f"This is a key of the {side[0]} file, which an administrator sets."
-    if old := legacy.of_key(program.catalog, key):
-        return old.successor and old.successor + key[len(old.key) :], f"{keys.dotted(old.key)} is an old key. {old.why}"
-    if program.catalog.spec().knows(key):
-        return None, None
-    from cfgctl.core import suggest
-
-    meant = suggest.for_key(program, key)
-    return None, f"{program.title} {program.catalog.release} has no such key. {meant.hint if meant else ''}".strip()
-
-
-def _key(page: Page, answer: Answer, name_program: bool) -> None:
-    stack, key = answer.stack, answer.key
-    successor, remark = other_key(stack.program, key)
-    if successor and answer.value is MISSING and not obstacles(stack):
-        page.say(remark or "", "yellow")
-        page.gap()
-        _key(page, Answer(stack, successor), name_program)
-        return
-    entries = stack.entries(key)
-    _headline(page, answer, entries)
-    if remark or answer.note:
-        page.say(remark or answer.note or "", "yellow")
+def _key(page: Page, found: Explanation) -> None:
+    _headline(page, found)
+    page.say(found.hint or found.note, "yellow")
     page.gap()
-    _evidence(page, stack, key, entries)
+    groups: dict[str, list[Row]] = {}
+    for entry in found.entries:
+        groups.setdefault(re.sub(r"\[\d+\].*", "", entry.key), []).extend(_rows(page, entry))
+    is_table = set(groups) != {found.key}
+    rows = []
+    for key, (first, *rest) in groups.items():
+        rows += [first._replace(heading=key * is_table), *rest]
+    page.table(rows, 4 if is_table else 2)
     page.gap()
-    if answer.spec:
-        if answer.spec.help:
-            page.say(answer.spec.help)
-        page.say(f"Takes {expected(answer.spec, stack.program.table)}.", "dim")
-        page.gap()
-    for hint in dict.fromkeys(entry.hint for entry in entries if entry.hint):
-        if hint.startswith("cfgctl "):
-            page.say("To let the ignored file count:", "dim")
-            page.line((f"  {hint}", "bold"))
-        else:
-            page.say(hint, "dim")
-    if answer.is_known and not remark:
-        _how_to_change(page, answer, name_program)
+    page.say(found.help)
+    page.say(found.takes and f"Takes {found.takes}.", "dim")
+    page.gap()
+    page.commands("To let the ignored file count:", found.remedies)
+    for advice in found.advice:
+        page.say(advice, "dim")
+    page.commands("To change it:", filter(None, [found.to_change]))
 
 
-def _headline(page: Page, answer: Answer, entries: list[Entry]) -> None:
-    stack, name, title = answer.stack, keys.dotted(answer.key), answer.stack.program.title
-    if answer.origin is None:
-        page.line(
-            (name, "bold"),
-            (f" has no value: {title} does not start" if obstacles(stack) else f" is not set for {title}", ""),
-        )
+def _headline(page: Page, found: Explanation) -> None:
+    name, title, origin = (found.key or "", "bold"), found.title, found.origin
+    if origin is None:
+        lack = f" is not set for {title}" if found.has_values else f" has no value: {title} does not start"
+        page.line(name, (lack, ""))
         return
-    if isinstance(answer.value, dict) and answer.value:
-        page.line((name, "bold"), (f" is {stack.program.table} in {title}", ""))
+    if isinstance(found.value, dict) and found.value:
+        page.line(name, (f" is a table in {title}", ""))
         return
-    value = page.fit(page.value(stack, answer.key, answer.value), len(name) + 3)
-    page.line((name, "bold"), (" = ", ""), (value, "bold green"))
-    givers = {entry.layer for entry in entries if entry.state == "effective" and entry.key == answer.key}
-    if len(givers) > 1:
-        page.say(f"{title} joins it from {len(givers)} layers.", "dim")
-    elif answer.origin.layer == "default":
+    page.line(name, (" = ", ""), (page.fit(spelled(found.value), len(name[0]) + 3), "bold green"))
+    givers = sum(entry.state == State.EFFECTIVE and entry.key == found.key for entry in found.entries)
+    if givers > 1:
+        page.say(f"{title} joins it from {givers} layers.", "dim")
+    elif origin.layer == Scope.DEFAULT:
         page.say(f"This is {title}'s default.", "dim")
     else:
-        page.line(
-            (f"{title} takes it from the {answer.origin.layer} layer: ", "dim"), (page.place(answer.origin), "cyan")
-        )
+        page.line((f"{title} takes it from the {origin.layer} layer: ", "dim"), (page.where(origin), "cyan"))
 
 
-def _items(entry: Entry, is_joined: bool) -> list[Entry]:
-    """Each item of a joined list has a line of its own."""
-    if not is_joined or not isinstance(entry.value, list) or not entry.value:
-        return [entry]
-    at = entry.origin
-    return [
-        Entry(
-            entry.key,
-            item,
-            entry.layer,
-            Origin(at.layer, at.document, (*at.key, position), source=at.source),
-            entry.state,
-            entry.reason,
-        )
-        for position, item in numbered(entry.value)
-    ]
+def _rows(page: Page, entry: Evidence) -> Iterator[Row]:
+    """Each item of a joined list has a row of its own."""
+    (mark, colour), place, is_effective = _STATES[entry.state], entry.place, entry.state == State.EFFECTIVE
+    remarks = [entry.reason] if entry.reason and (entry.state, place.layer) != (State.SHADOWED, Scope.DEFAULT) else []
+    remarks += [f"written as {entry.written_as}"] * bool(entry.written_as)
+    items = [(place, entry.value)]
+    if entry.is_joined and isinstance(entry.value, list) and entry.value:
+        lines = entry.lines or [0] * len(entry.value)
+        items = [(place._replace(line=line), item) for line, item in zip(lines, entry.value, strict=True)]
+    for at, value in items:
+        state, where = (f"{page.symbol(mark)}{entry.state}", colour), (page.where(at), "cyan" if at.file else "dim")
+        cells = [state, (str(at.layer), ""), where, (spelled(value), "bold" if is_effective else "dim")]
+        yield Row(cells, ("; ".join(remarks), "dim" if is_effective else colour))
 
 
-def _evidence(page: Page, stack: Stack, key: Key, entries: list[Entry]) -> None:
-    by_key: dict[Key, list[Entry]] = {}
-    for entry in entries:
-        list_key = keys.without_positions(entry.key)
-        is_joined = stack.merging(stack.spec.find(list_key), entry.layer, entry.layer) == "append"
-        # Arguments are masked in the light of their neighbours, so mask before splitting.
-        masked = page.masked(stack, entry.key, entry.value)
-        rows = _items(entry, is_joined)
-        for row, value in zip(rows, [masked] if rows[0] is entry else masked, strict=True):
-            row.value = value
-        by_key.setdefault(list_key, []).extend(rows)
-    rows = [row for group in by_key.values() for row in group]
-    layer_width = max((len(row.layer.name) for row in rows), default=0) + 2
-    place_width = min(max((len(page.place(row.origin)) for row in rows), default=0), 44) + 2
-    for leaf, group in by_key.items():
-        if leaf != key:
-            page.line((f"  {keys.dotted(leaf)}", "bold"))
-        for row in group:
-            _row(page, row, 2 if leaf == key else 4, layer_width, place_width)
-
-
-def _row(page: Page, entry: Entry, indent: int, layer_width: int, place_width: int) -> None:
-    mark, colour = STATES[entry.state]
-    state = " " * indent + f"{page.symbol(mark)}{entry.state:<11}"
-    place = f"{page.place(entry.origin)}  ".ljust(place_width)
-    value = json.dumps(entry.value, ensure_ascii=False)
-    lead = [(state, colour), (entry.layer.name.ljust(layer_width), ""), (place, "cyan" if entry.origin.file else "dim")]
-    style = "bold" if entry.state == "effective" else "dim"
-    if len(state) + layer_width + len(place) + len(value) <= page.width:
-        page.line(*lead, (value, style))
-    else:
-        page.line(*lead)
-        page.say(value, style, len(state))
-    remarks = (
-        [entry.reason] if entry.reason and not (entry.state == "shadowed" and entry.layer.name == "default") else []
-    )
-    written = tuple(part for part in entry.origin.key if type(part) is str)
-    if entry.origin.file and written != tuple(part for part in entry.key if type(part) is str):
-        remarks.append(f"written as {keys.dotted(written)}")
-    if remarks:
-        page.say(page.text("; ".join(remarks)), colour if entry.state != "effective" else "dim", len(state))
-
-
-def _how_to_change(page: Page, answer: Answer, name_program: bool) -> None:
-    stack, origin, spec = answer.stack, answer.origin, answer.spec
-    if origin and origin.source:
-        page.say(f"The value comes from {origin.source}: change it there.", "dim")
-        return
-    if origin and origin.file and origin.layer not in (*stack.program.layers, "cli"):
-        page.say(
-            f"The value is inherited from {page.place(origin)}: change it there, or set it here to override it.", "dim"
-        )
-        return
-    if origin and origin.layer in ("requirements", "managed"):
-        page.say("An administrator's policy decides this; a personal file cannot change it.", "dim")
-        return
-    words = ["set", keys.dotted(answer.key) + ".KEY" * bool(spec and spec.types == {dict})]
-    words += ["--add", "ITEM"] if spec and spec.types == {list} else ["VALUE"]
-    if origin and origin.file and stack.program.target(page.env, None)[1] != origin.file:
-        is_usual = (
-            origin.layer in stack.program.layers and stack.program.target(page.env, origin.layer)[1] == origin.file
-        )
-        words += ["--layer", origin.layer] if is_usual else ["--file", origin.file]
-    words += ["--program", stack.program.name] * name_program
-    page.say("To change it:", "dim")
-    page.line((f"  {page.command(*words)}", "bold"))
-
-
-def _overview(page: Page, stack: Stack) -> None:
-    page.line((stack.program.title, "bold"), (f" in {page.path(stack.env.cwd)}, highest layer first", "dim"))
-    layers = [layer for layer in reversed(stack.layers) if layer.name != "default"]
-    width = max(len(layer.name) for layer in layers) + 2
-    for layer in layers:
-        word, colour = _LAYER_STATES["absent" if layer.document and not layer.document.exists else layer.state]
-        where = layer.source or page.path(layer.path or "")
-        lead = (f"  {word:<9}", colour), (layer.name.ljust(width), ""), (where, "cyan" if word != "no file" else "dim")
-        page.line(*lead)
-        if layer.reason and word != "no file":
-            page.say(page.text(layer.reason), colour, 11)
+def _overview(page: Page, found: Explanation) -> None:
+    page.line((found.title, "bold"), (f" in {page.path(page.env.cwd)}, highest layer first", "dim"))
+    rows = []
+    for layer in reversed(found.layers):
+        state, is_there = _LAYER_STATES[layer.state], layer.state != LayerState.ABSENT
+        where = layer.source or page.path(layer.file or ""), "cyan" if is_there else "dim"
+        rows.append(Row([state, (str(layer.layer), ""), where], ((layer.reason or "") * is_there, state[1])))
+    page.table(rows)
     page.gap()
-    if not obstacles(stack):
-        _values(page, stack)
+    if found.has_values:
+        _values(page, found)
     page.gap()
 
 
-def _values(page: Page, stack: Stack) -> None:
-    defaults = Stack(stack.program, stack.env)
-    defaults.layers = stack.named("default")
-    tables: dict[str, list[Entry]] = {}
-    for entry in sorted(stack.entries(defaults=False), key=lambda entry: (len(entry.key) > 1, entry.key[0])):
-        if entry.state == "effective" and not keys.same(entry.value, defaults.value(entry.key)):
-            tables.setdefault(entry.key[0], []).append(entry)
-    if not tables:
-        page.say("No file that is in force sets a value other than the default.")
-        return
-    page.say("Values that differ from the default", "bold")
-    settings(page, stack, [entry for entries in tables.values() for entry in entries[:_MOST_PER_TABLE]])
-    for table, entries in tables.items():
-        if len(entries) > _MOST_PER_TABLE:
-            command = page.command("explain", keys.quote(table), "--program", stack.program.name)
-            page.say(f"and {len(entries) - _MOST_PER_TABLE} more under {keys.quote(table)}: {command}", "dim", 2)
+def _values(page: Page, found: Explanation) -> None:
+    tables: dict[Key, list[Evidence]] = {}
+    for entry in (entry for entry in found.entries if entry.state == State.EFFECTIVE and not entry.is_default):
+        key = keys.parse(entry.key)
+        tables.setdefault((len(key) > 1, key[0]), []).append(entry)
+    none = "No file in force sets a value other than the default."
+    page.say("Values that differ from the default" if tables else none, "bold")
+    shown = (entry for name in sorted(tables) for entry in tables[name][:_MOST_PER_TABLE])
+    settings(page, [(entry.key, entry.value, entry.place) for entry in shown])
+    for name in (name for name in sorted(tables) if len(tables[name]) > _MOST_PER_TABLE):
+        table, more = keys.dotted(name[1:]), len(tables[name]) - _MOST_PER_TABLE
+        command = page.command("explain", table, "--program", found.program)
+        page.say(f"and {more} more under {table}: {command}", "dim", 2)
 
 
-def settings(page: Page, stack: Stack, listed: Sequence[Entry | Answer]) -> None:
+def settings(page: Page, listed: Iterable[tuple[str, object, Place]]) -> None:
     """Keys with their values, and their places in a column."""
-    rows = [
-        (f"  {keys.dotted(each.key)}", page.value(stack, each.key, each.value), page.place(each.origin))
-        for each in listed
-        if each.origin
-    ]
-    place_width = max((len(place) for _, _, place in rows), default=0) + 2
-    width = min(max((len(name + value) + 3 for name, value, _ in rows), default=0), page.width - place_width, 64)
-    for name, value, place in rows:
-        value = page.fit(value, len(name) + 3 + place_width)
-        padding = " " * max(width - len(name + value) - 3, 0)
-        page.line((name, ""), (" = ", "dim"), (value, "green"), (f"{padding}  {place}", "cyan"))
+    rows = [(key, value, page.where(place)) for key, value, place in listed]
+    used = max((len(place) for _, _, place in rows), default=0) + 7
+    pairs = ((f"{key} = {page.fit(spelled(value), len(key) + used)}", place) for key, value, place in rows)
+    page.table([Row([(pair, ""), (place, "cyan")]) for pair, place in pairs])

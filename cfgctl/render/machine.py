@@ -1,91 +1,59 @@
-"""The JSON that scripts rely on. Paths in it are absolute."""
+"""The JSON that scripts rely on: the members of a result, under the same names."""
 
-from __future__ import annotations
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import is_dataclass
+from typing import Any
 
-from cfgctl import keys
-from cfgctl.core.answer import Answer
-from cfgctl.core.findings import Finding, Origin
-from cfgctl.core.layers import numbered
-from cfgctl.core.stack import Entry, Stack
-from cfgctl.model import MISSING, Table
-from cfgctl.render.page import Page
-from cfgctl.secrets import mask
+from cfgctl.formats.toml.spelling import inline
+from cfgctl.model import Table, keys
+from cfgctl.render.page import emit, printable
+from cfgctl.results.reading import LayerUse
 
-
-def origin(at: Origin) -> Table:
-    return {"layer": at.layer, "file": at.file, "line": at.line} | ({"source": at.source} if at.source else {})
-
-
-def finding(page: Page, found: Finding, program: str) -> Table:
-    from cfgctl.render.findings import message
-
-    line, column = found.origin.position or (None, None)
-    return {
-        "severity": found.severity,
-        "code": found.code,
-        "program": program or None,
-        "file": found.origin.file,
-        "line": line,
-        "column": column,
-        "key": mask.text(keys.dotted(found.origin.key)) or None,
-        "message": message(page, found, short_paths=False),
-        "hint": page.hint(found),
-        "related": found.related and origin(found.related),
-    }
+_FLATTENED = ("place", "change", "finding")  # their members stand beside those of the record that holds them
+_ONLY_IF_SET = ("source", "written_as", "lines", "excerpt")
+_FOR_TEXT = ("title", "is_alarm", "first_file", "fix")
 
 
-def status(page: Page, stack: Stack) -> Table:
-    if stack.findings:
-        from cfgctl.core import check
-
-        check.advised(stack)
-    name = stack.program.name
-    return {"program": name, "loads": stack.loads, "findings": [finding(page, found, name) for found in stack.findings]}
-
-
-def entry(page: Page, stack: Stack, found: Entry) -> Table:
-    at = found.origin
-    row = {
-        "state": found.state,
-        **origin(at),
-        "key": keys.dotted(found.key),
-        "value": page.masked(stack, found.key, found.value),
-    }
-    row["reason"] = found.reason and page.text(found.reason)
-    if at.file and at.key != found.key:
-        row["written_as"] = keys.dotted(at.key)
-    if at.document and isinstance(found.value, list):
-        row["lines"] = [at.document.locate((*at.key, position))[0] for position, _ in numbered(found.value)]
-    return row
+def document(result: Any) -> Table:
+    members: Table = {}
+    for name, value in (vars(result) if is_dataclass(result) else result._asdict()).items():
+        if name in _FLATTENED:
+            members |= document(value)
+        elif name not in _FOR_TEXT and not (value is None and name in _ONLY_IF_SET and type(result) is not LayerUse):
+            members[name] = _plain(value)
+    return members
 
 
-def explanation(page: Page, answer: Answer) -> Table:
-    stack, key = answer.stack, answer.key
-    document = status(page, stack) | {"unseen": stack.program.unseen, "note": stack.notes.get(key)}
-    entries = [entry(page, stack, found) for found in stack.entries(key, defaults=bool(key))]
-    if not key:
-        layers = [
-            {
-                "layer": layer.name,
-                "file": layer.path,
-                "source": layer.source,
-                "state": layer.state,
-                "reason": layer.reason and page.text(layer.reason),
-            }
-            for layer in stack.layers
-            if layer.name != "default"
-        ]
-        return document | {"layers": layers, "entries": entries}
-    from cfgctl.render.explanation import other_key
+def _plain(held: object) -> object:
+    if hasattr(held, "_asdict") or is_dataclass(held):
+        return document(held)
+    if isinstance(held, dict):
+        return {name: _plain(value) for name, value in held.items()}
+    return list(map(_plain, held)) if isinstance(held, list) else held
 
-    successor, hint = other_key(stack.program, key)
-    return document | {
-        "key": keys.dotted(key),
-        "value": None if answer.value is MISSING else page.masked(stack, key, answer.value),
-        "origin": answer.origin and origin(answer.origin),
-        "entries": entries,
-        "known": answer.is_known,
-        "help": answer.spec.help if answer.spec else None,
-        "successor": successor and keys.dotted(successor),
-        "hint": hint,
-    }
+
+def several(results: Sequence[object], **shared: object) -> Table:
+    """Where more than one program answers, each has a document of its own."""
+    documents: list[Table] = [document(result) | shared for result in results]
+    if len(documents) == 1:
+        return documents[0]
+    together: Table = {"program": None, "programs": documents, "loads": all(each["loads"] for each in documents)}
+    if "files" in documents[0]:
+        together["files"] = [row for each in documents for row in each["files"]]
+    return together | shared
+
+
+def show(members: Table, is_receipt: bool = False) -> None:
+    emit(json.dumps(members, default=str, indent=2 if sys.stdout.isatty() else None) + "\n", is_receipt)
+
+
+def bare(value: object, as_toml: bool) -> None:
+    """A string as it is, a table in the program's own syntax, anything else as JSON."""
+    if isinstance(value, dict) and as_toml:
+        text = "\n".join(f"{keys.dotted(key)} = {inline(held)}" for key, held in keys.leaves(value))
+    else:
+        indent = 2 if isinstance(value, dict) else None
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=indent)
+    emit(("\n".join(map(printable, text.split("\n"))) if sys.stdout.isatty() else text) + "\n")

@@ -1,92 +1,72 @@
 """validate's findings in each of its formats."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+from collections.abc import Iterable
+from urllib.parse import quote
 
 from cfgctl import __version__
-from cfgctl.core.codes import CODES
-from cfgctl.core.env import inside
-from cfgctl.core.findings import Finding, Origin
-from cfgctl.core.program import Program
-from cfgctl.core.shapes import counted
-from cfgctl.core.validate import Result
-from cfgctl.model import Table
-from cfgctl.render import findings as render
+from cfgctl.model import Code, Severity, Table
+from cfgctl.model.wording import counted
+from cfgctl.render import findings, machine
 from cfgctl.render.page import Page, printable
+from cfgctl.results.checking import Validation
+from cfgctl.results.request import Diagnostic
+from cfgctl.system import git, inside
 
-_Job = TypeVar("_Job")
-_LONG_RUN = 3000  # files; below this a run ends before a bar could be read
+_LONG_RUN = 30  # batches; below this a run ends before a bar could be read
 
 
-def with_progress(jobs: Iterable[_Job], count: int) -> Iterable[_Job]:
+def with_progress(batches: Iterable[list[Diagnostic]], count: int) -> Iterable[list[Diagnostic]]:
     if count < _LONG_RUN or not sys.stderr.isatty():
-        return jobs
+        return batches
     from rich.console import Console
     from rich.progress import track
 
-    return track(jobs, "Checking", count, console=Console(stderr=True), transient=True)
+    return track(batches, "Checking", count, console=Console(stderr=True), transient=True)
 
 
-def _summary(result: Result) -> str:
-    counts, files = Counter(finding.severity for finding in result.findings), len(result.files)
-    found = ", ".join(counted(counts[severity], severity) for severity in render.COLOURS if counts[severity])
-    nothing = "no findings left" if result.waived else "no findings" if files else "there was nothing to check"
-    waived = [f"{counted(result.waived, 'finding')} waived"] * bool(result.waived)
-    excluded = [f"{counted(result.excluded, 'file')} excluded"] * bool(result.excluded)
-    return f"Checked {counted(files, 'file')}: {', '.join([found or nothing, *waived, *excluded])}."
+def _summary(page: Page, result: Validation) -> None:
+    counts = Counter(finding.severity for finding in result.findings)
+    found = [counted(counts[severity], str(severity)) for severity in Severity if counts[severity]]
+    nothing = "no findings left" if result.waived else "no findings" if result.files else "there was nothing to check"
+    parts = [*(found or [nothing]), *[f"{counted(result.waived, 'finding')} waived"] * bool(result.waived)]
+    parts += [f"{counted(result.excluded, 'file')} excluded"] * bool(result.excluded)
+    calm = "bold green" if result.files else "bold yellow"
+    style = next((findings.COLOURS[each] for each in Severity if counts[each]), calm)
+    page.line((f"Checked {counted(result.files, 'file')}: {', '.join(parts)}.", style))
+    page.finish()
 
 
-def _text(page: Page, result: Result, programs: dict[str, Program]) -> None:
-    findings, files = result.findings, len(result.files)
-    for finding in findings:
-        render.show(page, finding, programs.get(finding.program))
-    worst = next(
-        (severity for severity in render.COLOURS if any(found.severity == severity for found in findings)), None
-    )
-    page.say(_summary(result), render.COLOURS[worst] if worst else "bold green" if files else "bold yellow")
-    page.finish(None)
+def text(page: Page, result: Validation) -> None:
+    for finding in result.findings:
+        findings.show(page, finding)
+    _summary(page, result)
 
 
-def _json(page: Page, result: Result, programs: dict[str, Program]) -> None:
-    findings, files = result.findings, len(result.files)
-    from cfgctl.render import machine
-
-    rows = [machine.finding(page, found, found.program) for found in findings]
-    page.json({"files": files, "waived": result.waived, "excluded": result.excluded, "findings": rows})
-
-
-def _whole_message(page: Page, finding: Finding) -> str:
-    return f"{render.message(page, finding)}. {page.hint(finding) or ''}".strip()
+def _whole_message(page: Page, finding: Diagnostic) -> str:
+    return f"{findings.message(page, finding)}. {finding.hint or ''}".strip()
 
 
 def _from_root(path: str, root: str) -> str:
     return (os.path.relpath(path, root) if inside(path, root) else path).replace(os.sep, "/")
 
 
-def _github(page: Page, result: Result, programs: dict[str, Program]) -> None:
-    findings = result.findings
-
+def github(page: Page, result: Validation) -> None:
     def escaped(text: str) -> str:
         # Runners also act on the old ##[command] form, anywhere in a line.
         return printable(text).replace("%", "%25").replace("##[", "## [")
 
-    root = page.root
-    for finding in findings:
-        origin = finding.origin
-        line, column = origin.position or (1, 1)
+    root = git.root(page.env, page.env.cwd) or page.env.cwd
+    for finding in result.findings:
         properties = f"title=cfgctl {finding.code}"
-        if origin.file:
-            file = escaped(_from_root(origin.file, root)).replace(":", "%3A").replace(",", "%2C")
-            properties = f"file={file},line={line},col={column},{properties}"
-        level = "notice" if finding.severity == "note" else finding.severity
+        if finding.file:
+            file = escaped(_from_root(finding.file, root)).replace(":", "%3A").replace(",", "%2C")
+            properties = f"file={file},line={finding.line or 1},col={finding.column or 1},{properties}"
+        level = "notice" if finding.severity is Severity.NOTE else finding.severity
         page.line((f"::{level} {properties}::{escaped(_whole_message(page, finding))}", ""))
-    page.line((_summary(result), ""))
-    page.finish(None)
+    _summary(page, result)
 
 
 def _sarif_text(text: str) -> Table:
@@ -94,54 +74,38 @@ def _sarif_text(text: str) -> Table:
     return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "\\](")}
 
 
-def _sarif(page: Page, result: Result, programs: dict[str, Program]) -> None:
-    findings, files = result.findings, len(result.files)
-    from urllib.parse import quote
+def sarif(page: Page, result: Validation) -> None:
+    root = git.root(page.env, page.env.cwd) or page.env.cwd
 
-    root = page.root
-
-    def locations(origin: Origin | None) -> list[Table]:
-        if not origin or not origin.file:
-            return []
-        uri = quote(os.fsencode(_from_root(origin.file, root)))
-        artifact = {"uri": uri if inside(origin.file, root) else f"file:///{uri.lstrip('/')}"}
-        line, column = origin.position or (1, 1)
-        return [
-            {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": line, "startColumn": column}}}
-        ]
+    def location(file: str, line: int | None, column: int | None = None) -> Table:
+        uri = quote(_from_root(file, root), errors="backslashreplace")
+        artifact = {"uri": uri if inside(file, root) else f"file:///{uri.lstrip('/')}"}
+        region = {"startLine": line or 1} | ({"startColumn": column} if column else {})
+        return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 
     results = [
         {
-            "ruleId": finding.code,
-            "level": finding.severity,
-            "message": _sarif_text(_whole_message(page, finding)),
+            "ruleId": each.code,
+            "level": each.severity,
+            "message": _sarif_text(_whole_message(page, each)),
             # Code scanning refuses a result with no location, so one about a flag stands at the first file.
-            "locations": locations(finding.origin) or locations(Origin("cli", file=min(result.files, default=root))),
-            "relatedLocations": locations(finding.related),
+            "locations": [location(each.file or result.first_file or root, each.line, each.column or 1)],
+            "relatedLocations": [location(other.file, other.line)] if (other := each.related) and other.file else [],
         }
-        for finding in findings
+        for each in result.findings
     ]
     rules = [
         {
             "id": code,
-            "shortDescription": _sarif_text(text),
-            "fullDescription": _sarif_text(text),
-            "help": _sarif_text(f"{text} Each result says what to do. To waive it, pass --ignore {code}."),
+            **dict.fromkeys(("shortDescription", "fullDescription"), _sarif_text(code.meaning)),
+            "help": _sarif_text(f"{code.meaning} Each result says what to do. To waive it, pass --ignore {code}."),
         }
-        for code, text in CODES.items()
+        for code in Code
     ]
     run = {
         "tool": {"driver": {"name": "cfgctl", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
         "results": results,
-        "properties": {"filesChecked": files, "filesExcluded": result.excluded, "waived": result.waived},
+        "properties": {"filesChecked": result.files, "filesExcluded": result.excluded, "waived": result.waived},
     }
-    page.json({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
-
-
-FORMATS: dict[str, Callable[[Page, Result, dict[str, Program]], None]] = {
-    "text": _text,
-    "json": _json,
-    "github": _github,
-    "sarif": _sarif,
-}
+    machine.show({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})

@@ -3,14 +3,11 @@
 Evident are a known token format, a password in a URL or connection string, and a literal under a name that says so.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
-from cfgctl import keys
-from cfgctl.core.catalog import Spec
-from cfgctl.model import Key
+from cfgctl.catalog import Spec
+from cfgctl.model import Key, keys
 from cfgctl.secrets import places, scan
 from cfgctl.secrets.names import Says
 from cfgctl.secrets.places import Place
@@ -52,7 +49,7 @@ def _says(key: Key, spec: Spec | None) -> Says:
 
 def _is_secret(key: Key, spec: Spec | None, value: str) -> bool:
     says = _says(key, spec)
-    if says and spec and (value in spec.get("enum", ()) or places.of(key, spec) is Place.POINTER):
+    if says and spec and (value in spec.row.enum or places.of(key, spec) is Place.POINTER):
         says = Says.NOTHING if re.fullmatch(r"[\w.*/\\~$-]*", value) and "-" not in value else Says.MAYBE
     if says and scan.is_evident(says, value):
         return True

@@ -1,14 +1,12 @@
 """A file's lines as they may be shown in an excerpt or a diff."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 
-from cfgctl import keys
-from cfgctl.core.catalog import Spec
-from cfgctl.core.document import Document
-from cfgctl.formats import toml_outline
+from cfgctl.catalog import Spec
+from cfgctl.formats import Document
+from cfgctl.formats.toml import outline as toml_outline
+from cfgctl.model import keys
 from cfgctl.secrets import looks, mask, names, scan
 from cfgctl.secrets.mask import MASK
 
@@ -42,7 +40,7 @@ class MaskedLines:
         members = [(document.outline.member(key), shown) for key, shown in stand_ins.items()]
         if document.repeats_names:
             members += [(earlier, MASK) for earlier, _ in document.outline.repeated()]
-        spans = [(member.value, member.end, keys.string(shown)) for member, shown in members]
+        spans = [(member.value, member.end, keys.string(shown)) for member, shown in members if member]
         self._with_secret = {document.position(end)[0] - 1 for _, end, _ in spans}
         for start in toml_outline.comment_starts(text) if document.dialect.syntax == "toml" else ():
             end = text.find("\n", start) % (len(text) + 1)  # with no line break after it, the end of the text

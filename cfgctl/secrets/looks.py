@@ -1,7 +1,5 @@
 """What a value looks like by itself: a known token, a reference, a placeholder, a path, or something generated."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

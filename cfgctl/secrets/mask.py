@@ -1,16 +1,13 @@
 """Hiding what might be a secret. Among variables, headers and arguments, only what is plainly harmless is shown."""
 
-from __future__ import annotations
-
 import json
 import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cfgctl import keys
-from cfgctl.core.catalog import Spec
-from cfgctl.model import Key
+from cfgctl.catalog import Spec
+from cfgctl.model import Key, keys
 from cfgctl.secrets import detect, looks, names, places, scan
 from cfgctl.secrets.places import Place
 
@@ -58,9 +55,8 @@ def _odd_words(source: str) -> Iterator[looks.Span]:
         if re.fullmatch(r"(?=.*[A-Z])(?=.*[a-z])(?=.*(?:[0-9][a-z]{2}|[0-9][!#%^&]|[!#%^&@][0-9]))[^/.=_-]*", word[0]):
             yield word.span()
         elif looks.has_long_run(word[0]) and not looks.is_path(word[0].rpartition("=")[2].rstrip(".:0123456789")):
-            for run in re.compile(r"[\w+-]{16,}" if "." in word[0] else r"[\w+/-]{16,}", re.A).finditer(
-                source, *word.span()
-            ):
+            runs = re.compile(r"[\w+-]{16,}" if "." in word[0] else r"[\w+/-]{16,}", re.A)
+            for run in runs.finditer(source, *word.span()):
                 if looks.is_generated(run[0]) and not _is_pin(source, run):
                     yield run.span()
 
@@ -138,7 +134,7 @@ def _is_plain_argument(flag: str, word: str) -> bool:
 
 def _scalar(key: Key, spec: Spec | None, value: str) -> str:
     place, name = places.of(key, spec), places.name(key)
-    if not value or (spec and value in spec.get("enum", ())):
+    if not value or (spec and value in spec.row.enum):
         return value
     if place is Place.PUBLIC:
         return last_resort(value)
@@ -180,9 +176,8 @@ def hidden(key: Key, spec: Spec | None, data: object, program: object = None) ->
         yield from ((key, shown) for _, shown in hidden(key[:-1], None, [data]))
     elif isinstance(data, str | int | float) and not isinstance(data, bool):
         is_plain_number = not isinstance(data, str) and places.of(key, spec) in (Place.TEXT, Place.PUBLIC)
-        if not (is_plain_number and not places.says(key, spec)) and (shown := _scalar(key, spec, str(data))) != str(
-            data
-        ):
+        could_be_secret = not is_plain_number or places.says(key, spec)
+        if could_be_secret and (shown := _scalar(key, spec, str(data))) != str(data):
             yield key, shown
 
 

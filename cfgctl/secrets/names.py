@@ -1,7 +1,5 @@
 """What the name of a key, variable, flag or header says about its value."""
 
-from __future__ import annotations
-
 import re
 from enum import IntEnum
 from functools import lru_cache

@@ -1,12 +1,10 @@
 """What the place of a value says about it: its catalog row, and the names of the tables around it."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from enum import Enum, auto
 from itertools import accumulate
 
-from cfgctl.core.catalog import Spec
+from cfgctl.catalog import Spec
 from cfgctl.model import Key
 from cfgctl.secrets import names, scan
 from cfgctl.secrets.names import Says
@@ -24,7 +22,7 @@ class Place(Enum):
 
 
 def of(key: Key, spec: Spec | None) -> Place:
-    mark = spec.get("secret") if spec else None
+    mark = spec.row.secret if spec else None
     if mark in ("always", "unless-reference"):
         return Place.SECRET
     if spec and spec.pattern.endswith(_PUBLIC_ENDINGS):
@@ -42,7 +40,7 @@ def label(table: dict[str, object]) -> Says:
 
 def child(spec: Spec | None, part: str | int) -> Spec | None:
     """A value with a schema of its own has fixed members too, though the catalog does not list them."""
-    return spec and (spec.child(part) or (spec if "schema" in spec.row else None))
+    return spec and (spec.child(part) or (spec if spec.row.schema else None))
 
 
 def name(key: Key) -> str:

@@ -1,7 +1,5 @@
 """Where a line of text holds credentials: in a URL, a connection string, an assignment, a flag or a header."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -172,9 +170,8 @@ def _value(text: str, name: re.Match[str], reach: int) -> looks.Span:
         return start, text.index("}", start)
     opening = text[name.start() - 1 : name.start()]
     is_enclosed = opening in ("'", '"') and opening not in name[2]
-    if not text.startswith(opening * is_enclosed or "\0", start) and (
-        quoted := re.compile(_QUOTED).match(text, start, reach)
-    ):
+    is_open = text.startswith(opening * is_enclosed or "\0", start)
+    if not is_open and (quoted := re.compile(_QUOTED).match(text, start, reach)):
         quote = 2 if quoted[0][0] == "\\" else 1
         is_closed = len(quoted[0]) > quote and quoted[0][-1] in "\"'}"
         return start + quote, quoted.end() - quote * is_closed

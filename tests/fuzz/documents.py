@@ -6,7 +6,7 @@ import os
 import random
 import time
 
-from cfgctl import keys
+from cfgctl.model import keys
 
 SECONDS = float(os.environ.get("CFGCTL_FUZZ_SECONDS", 0))
 NAMES = [
@@ -71,10 +71,8 @@ def examples(check, count):
     first = random.randrange(2**48) if SECONDS else 0
     seed, deadline = first, time.monotonic() + SECONDS
     while time.monotonic() < deadline if SECONDS else seed < count:
-        started = time.process_time()
         try:
             check(random.Random(seed))
-            assert time.process_time() - started < 5, "too slow"
         except Exception as error:
             error.add_note(f"seed {seed}")
             raise

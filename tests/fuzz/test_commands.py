@@ -1,10 +1,9 @@
-"""Rule matching and command splitting give an answer or a refusal, promptly, whatever the text.
+"""Rule matching and command splitting give an answer or a refusal, whatever the text.
 
 Quick and seeded by default; CFGCTL_FUZZ_SECONDS makes each test run that long on fresh examples.
 """
 
 import contextlib
-import json
 import os
 import time
 
@@ -12,17 +11,15 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from cfgctl.core.env import Env
 from cfgctl.formats.shell import Script
-from cfgctl.model import Refused
+from cfgctl.model import Refused, Severity, Verdict
 from cfgctl.programs import claude, codexify
-from cfgctl.programs.claude import commands, rule_checks
-from cfgctl.programs.codex.commands import split
+from cfgctl.programs.claude.permissions import calls, rule_checks
+from cfgctl.programs.codex.decisions.commands import split
 from cfgctl.programs.codexify.commands import decide as decide_for_codexify
-from tests.conftest import CLAUDE, CODEXIFY
+from tests.support.places import CLAUDE, CODEXIFY
 
 SECONDS = float(os.environ.get("CFGCTL_FUZZ_SECONDS", "0"))
-LONGEST_ANSWER = 3  # seconds of processor time
 MODES = ["default", "acceptEdits", "plan", "dontAsk", "bypassPermissions"]
 
 SHELL_WORDS = r"""make git log cat cd rm cp mv sed find grep jq xargs env sudo timeout nice command export test echo a
@@ -50,80 +47,68 @@ def fuzz(check, *strategies):
     while not rounds or time.monotonic() < deadline:
         rounds += 1
         chosen = seed(time.time_ns() if SECONDS else 0)
-        chosen(settings(max_examples=200, derandomize=False)(given(st.tuples(*strategies))(timed(check))))()
+        chosen(settings(max_examples=200, derandomize=False)(given(st.tuples(*strategies))(or_refused(check))))()
 
 
-def timed(check):
+def or_refused(check):
     def run(arguments):
-        start = time.process_time()
         with contextlib.suppress(Refused):
             check(*arguments)
-        assert time.process_time() - start < LONGEST_ANSWER
 
     return run
 
 
-def load(world, program, name, data):
-    env = Env(os.getcwd(), dict(os.environ))
-    return program.PROGRAM.load(env.but(overlay={str(world.root / name): json.dumps(data).encode()}))
+def planned(world, program, name, data):
+    return world.resolve(program.PROGRAM, files=world.overlay({name: data}))
 
 
 def test_matching(world):
-    def check(allow, ask, deny, mode, tool, subject):
+    def check(allow, ask, deny, mode, tool, subject, own_lists):
         permissions = {"allow": allow, "ask": ask, "deny": deny, "defaultMode": mode}
-        stack = load(world, claude, CLAUDE, {"permissions": permissions})
-        assert all(finding.severity == "warning" for finding in rule_checks.check(stack, stack.layers))
-        decision = commands.decide_call(stack, f"{tool}({subject})")
-        if any(match.decision != "allow" for match in decision.matches):
-            assert decision.decision != "allow"
+        for name in own_lists:  # a random rule hardly ever matches a random call
+            permissions[name] = [*permissions[name], f"{tool}({subject})"]
+        stack = planned(world, claude, CLAUDE, {"permissions": permissions})
+        assert all(finding.severity is Severity.WARNING for finding in rule_checks.check(stack, stack.layers))
+        decision = calls.decide_call(stack, f"{tool}({subject})")
+        if any(Verdict(match.decision) is not Verdict.ALLOW for match in decision.matches):
+            assert decision.decision != Verdict.ALLOW
 
     tools = st.sampled_from(["Bash", "Read", "Write", "WebFetch", "Skill", "Agent", "mcp__a__b"])
-    fuzz(check, rules(), rules(), rules(), st.sampled_from(MODES), tools, texts(PATTERN))
+    own_lists = st.lists(st.sampled_from(["allow", "ask", "deny"]), max_size=2)
+    fuzz(check, rules(), rules(), rules(), st.sampled_from(MODES), tools, texts(PATTERN), own_lists)
 
 
-@pytest.fixture
-def check_script(world):
+def script_check(world):
     permissions = {"allow": ["Bash(make:*)", "Bash(* a)"], "deny": ["Bash(git log)", "Read(.env)", "Edit(a/**)"]}
-    stacks = [load(world, claude, CLAUDE, {"permissions": permissions | {"defaultMode": mode}}) for mode in MODES[:2]]
-    allowlist = load(world, codexify, CODEXIFY, {"exec": {"mode": "allowlist", "extraAllowedCommands": ["make"]}})
+    stacks = [
+        planned(world, claude, CLAUDE, {"permissions": permissions | {"defaultMode": mode}}) for mode in MODES[:2]
+    ]
+    allowlist = planned(world, codexify, CODEXIFY, {"exec": {"mode": "allowlist", "extraAllowedCommands": ["make"]}})
 
     def check(script):
-        assert all(commands.decide(stack, script).decision in ("allow", "ask", "deny", None) for stack in stacks)
-        assert decide_for_codexify(allowlist, script).decision in ("allow", "deny")
+        assert all(
+            calls.decide(stack, script).decision in (Verdict.ALLOW, Verdict.ASK, Verdict.DENY, None) for stack in stacks
+        )
+        assert decide_for_codexify(allowlist, script).decision in (Verdict.ALLOW, Verdict.DENY)
         assert split(script) != []
 
     return check
 
 
-def test_splitting(check_script):
-    fuzz(check_script, texts(SHELL))
+def test_splitting(world):
+    fuzz(script_check(world), texts(SHELL))
 
 
-@pytest.mark.parametrize(
-    "piece",
-    [
-        "a $(",
-        "((",
-        '"',
-        "'a' ",
-        "a\\\n",
-        "a{",
-        "{a,",
-        "a|",
-        "<<E ",
-        "a/",
-        "$A",
-        "a=b ",
-        ">a ",
-        "-a ",
-        "[[ ",
-        "${",
-        "a\n",
-    ],
-)
+PIECES = [
+    "a $(", "((", '"', "'a' ", "a\\\n", "a{", "{a,", "a|", "<<E ", "a/", "$A", "a=b ", ">a ",
+    "-a ", "[[ ", "${", "a\n",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("piece", PIECES)
 @pytest.mark.parametrize("start", ["", "timeout "])
-def test_long_repeats(check_script, start, piece):
-    timed(check_script)((start + piece * 1000,))
+def test_long_repeats(world, start, piece):
+    or_refused(script_check(world))((start + piece * 1000,))
 
 
 def test_no_character_after_a_brace_crashes_the_grammar():

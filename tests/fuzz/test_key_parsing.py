@@ -2,8 +2,7 @@
 
 import tomli
 
-from cfgctl import keys
-from cfgctl.model import Refused
+from cfgctl.model import Refused, keys
 from tests.fuzz.documents import DEBRIS, NAMES, damaged, examples
 
 

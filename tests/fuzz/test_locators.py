@@ -2,10 +2,9 @@
 
 import pytest
 
-from cfgctl import keys
 from cfgctl.formats import repairs
 from cfgctl.formats.dialect import Dialect
-from cfgctl.model import Problem
+from cfgctl.model import Problem, keys
 from tests.fuzz.documents import WRITERS, damaged, every_key, examples
 
 

@@ -7,12 +7,11 @@ from collections import Counter
 
 import pytest
 
-from cfgctl import keys
 from cfgctl.formats import editor, edits
 from cfgctl.formats.dialect import Dialect
 from cfgctl.formats.edits import Edit
-from cfgctl.formats.toml_editor import TomlEditor
-from cfgctl.model import MISSING
+from cfgctl.formats.toml.editor import TomlEditor
+from cfgctl.model import MISSING, keys
 from tests.fuzz.documents import NAMES, WRITERS, every_key, examples, random_value
 
 

@@ -4,7 +4,9 @@ import os
 
 import pytest
 
-from scripts.real.releases import pinned_releases_installed
+from scripts.real.releases import FOLDER_VARIABLE, pinned_releases_installed, programs_folder
+
+PROGRAMS = programs_folder()
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -12,3 +14,10 @@ def real_programs():
     if not pinned_releases_installed():
         stop = pytest.fail if os.environ.get("CFGCTL_LIVE") == "required" else pytest.skip
         stop("the pinned programs are not installed: run python -m scripts.real.install")
+
+
+@pytest.fixture
+def world(world, monkeypatch):
+    """A world's own home and variables would hide where the programs are."""
+    monkeypatch.setenv(FOLDER_VARIABLE, str(PROGRAMS))
+    return world

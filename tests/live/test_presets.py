@@ -2,27 +2,20 @@
 
 import pytest
 
-from cfgctl.core.quickstart import PRESETS
+from cfgctl.model.answers import PRESETS
 from scripts.real import claude, codex
 from scripts.real.sandbox import Sandbox
-from tests.conftest import CLAUDE, CODEX
+from tests.support.places import CLAUDE, CODEX
 
 
-@pytest.fixture
-def written(world, monkeypatch):
-    """What init writes. The world's variables are then put back, as they hide where the programs are."""
-
-    def run(program, preset, name):
-        assert world.run("init", "--yes", "--program", program, "--preset", preset).status == 0
-        monkeypatch.undo()
-        return world.read(name)
-
-    return run
+def written(world, program, preset, name):
+    assert world.run("init", "--yes", "--program", program, "--preset", preset).status == 0
+    return world.read(name)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_codex(written, preset):
-    with Sandbox({CODEX: written("codex", preset, CODEX)}) as sandbox:
+def test_codex(world, preset):
+    with Sandbox({CODEX: written(world, "codex", preset, CODEX)}) as sandbox:
         assert codex.exit_status(sandbox, "--strict-config", "app-server", "--print-startup-config") == 0
         with codex.AppServer(sandbox) as server:
             assert server.read_config()["config"]["web_search"]
@@ -30,8 +23,8 @@ def test_codex(written, preset):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_claude(written, preset):
-    with Sandbox({CLAUDE: written("claude", preset, CLAUDE)}) as sandbox:
+def test_claude(world, preset):
+    with Sandbox({CLAUDE: written(world, "claude", preset, CLAUDE)}) as sandbox:
         settings = claude.get_settings(sandbox)
     assert not settings.get("errors")
     assert len(settings["effective"]["permissions"]["deny"]) == 7

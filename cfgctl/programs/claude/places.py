@@ -1,35 +1,32 @@
 """Where Claude Code keeps its files."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 
-from cfgctl import keys
-from cfgctl.core import git
-from cfgctl.core.env import Env
+from cfgctl.model import PlacedFile, Scope, keys
 from cfgctl.programs.claude import JSON
+from cfgctl.system import Env, git
 
 SHARED, LOCAL, MANAGED = "settings.json", "settings.local.json", "managed-settings.json"
 DROP_INS = "managed-settings.d"
-SAMPLES = (SHARED, "x.json")
+PROJECT_FOLDER, HOME_VARIABLE = ".claude", "CLAUDE_CONFIG_DIR"
 _MANAGED_FOLDERS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
 
 
-def config_folder(env: Env) -> str:
+def personal_folder(env: Env) -> str:
     chosen = env.variables.get("CLAUDE_CONFIG_DIR")
     return env.absolute(chosen) if chosen else os.path.join(env.home, ".claude")
 
 
 def user_file(env: Env) -> str:
     """The user file can send Claude Code elsewhere, through its own env block."""
-    first = os.path.join(config_folder(env), SHARED)
+    first = os.path.join(personal_folder(env), SHARED)
     elsewhere = keys.typed(env.document(first, JSON).data, ("env", "CLAUDE_CONFIG_DIR"), str)
     return os.path.join(env.absolute(elsewhere), SHARED) if elsewhere else first
 
 
 def state_file(env: Env) -> str:
-    return os.path.join(config_folder(env) if env.variables.get("CLAUDE_CONFIG_DIR") else env.home, ".claude.json")
+    return os.path.join(personal_folder(env) if env.variables.get("CLAUDE_CONFIG_DIR") else env.home, ".claude.json")
 
 
 def managed_folder(env: Env) -> str:
@@ -60,49 +57,35 @@ def local_files(env: Env) -> list[str]:
 
 
 def _is_ours(env: Env, root: str) -> bool:
-    found = (env.status(os.path.join(root, name)) for name in ("", ".git", ".claude"))
-    return all(status.st_uid == os.geteuid() for status in found if status)
+    found = (env.files.status(os.path.join(root, name)) for name in ("", ".git", ".claude"))
+    return all(status.owner in (None, os.geteuid()) for status in found if status)
 
 
 def configured(env: Env) -> bool:
-    paths = [os.path.join(config_folder(env), SHARED), os.path.join(env.cwd, ".claude", SHARED), *local_files(env)]
+    paths = [os.path.join(personal_folder(env), SHARED), os.path.join(env.cwd, ".claude", SHARED), *local_files(env)]
     paths += [os.path.join(project_root(env), ".claude", SHARED), *managed_files(env)]
     return any(map(env.exists, paths))
 
 
-def target(env: Env, layer: str | None) -> tuple[str, str]:
-    """The layer and file that a write goes to."""
-    if layer == "project":
-        return layer, os.path.join(env.cwd, ".claude", SHARED)
-    if layer == "local":
-        return layer, local_files(env)[-1]
-    return (layer, managed_files(env)[0]) if layer == "managed" else ("user", user_file(env))
+def target(env: Env, layer: Scope | None) -> PlacedFile:
+    if layer == Scope.PROJECT:
+        return PlacedFile(layer, os.path.join(env.cwd, ".claude", SHARED))
+    if layer == Scope.LOCAL:
+        return PlacedFile(layer, local_files(env)[-1])
+    is_managed = layer is Scope.MANAGED
+    return PlacedFile(Scope.MANAGED, managed_files(env)[0]) if is_managed else PlacedFile(Scope.USER, user_file(env))
 
 
-def groups(files: list[tuple[str, str]]) -> Iterable[list[tuple[str, str]]]:
+def groups(files: list[PlacedFile]) -> Iterable[list[PlacedFile]]:
     """The files that Claude Code would merge: those of one folder, and drop-ins with their managed file."""
-    by_folder: dict[object, list[tuple[str, str]]] = {}
+    by_folder: dict[object, list[PlacedFile]] = {}
     for layer, path in files:
         folder, name = os.path.split(path)
         is_usual = name in (SHARED, LOCAL, MANAGED) or folder.endswith(DROP_INS)
-        by_folder.setdefault(folder.removesuffix(os.sep + DROP_INS) if is_usual else path, []).append((layer, path))
+        owner = folder.removesuffix(os.sep + DROP_INS) if is_usual else path
+        by_folder.setdefault(owner, []).append(PlacedFile(layer, path))
     return by_folder.values()
 
 
-def classify(env: Env, path: str) -> tuple[str, str] | None:
-    """The kind and layer of a file, going by its path."""
-    folder, _, name = path.rpartition(os.sep)
-    if not name.lower().endswith(".json"):
-        return None
-    owner = folder.rpartition(os.sep)[2]
-    if name in (".mcp.json", "managed-mcp.json"):
-        return ("stray" if owner == ".claude" else "mcp"), "project" if name == ".mcp.json" else "managed"
-    if name == MANAGED or (owner == DROP_INS and is_drop_in(name)):
-        return ("stray" if owner == ".claude" else "config"), "managed"
-    if name == SHARED and folder == config_folder(env):
-        return "config", "user"
-    if owner == ".claude" and name in (SHARED, LOCAL):
-        return "config", "project" if name == SHARED else "local"
-    if owner.lower() == ".claude" and name.lower() in (SHARED, LOCAL, "mcp.json"):
-        return "stray", "project"
-    return None
+def profiles(env: Env) -> list[str]:
+    return []

@@ -1,22 +1,19 @@
 """The few members that cfgctl needs from ~/.claude.json, which can be huge and holds sign-in state."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 
-from cfgctl import keys
-from cfgctl.core.env import MIB, Env
-from cfgctl.core.findings import Finding, Origin
-from cfgctl.model import Problem, Table
+from cfgctl.model import Code, Problem, Scope, Severity, Table, keys
 from cfgctl.programs.claude import places
+from cfgctl.resolve import Finding, Origin
+from cfgctl.system import MIB, Env
 
 _LIMIT = 512 * MIB
 _WORTH_A_FASTER_PARSER = MIB
 _NEEDED = ("env", "mcpServers")
 
 
-class State:
+class StateFile:
     """No document is kept, so no excerpt of the file can reach any output."""
 
     def __init__(self, env: Env) -> None:
@@ -27,20 +24,23 @@ class State:
         self.fault: Finding | None = None
         try:
             if self.path:
-                self.top, self.projects = env.once((State, self.path), lambda: _members(env.read(self.path, _LIMIT)))
+                self.top, self.projects = env.once(
+                    (StateFile, self.path), lambda: _members(env.read(self.path, _LIMIT))
+                )
             entry = self.projects.get(places.project_root(env)) if self.projects else None
             self.project = keys.typed(json.loads(entry) if isinstance(entry, bytes) else entry, (), dict)
         except Problem as problem:
             self._broken(problem.code, problem.message, None)
         except json.JSONDecodeError as error:
-            self._broken("syntax", "the file is not valid JSON", (error.lineno, error.colno))
+            self._broken(Code.SYNTAX, "the file is not valid JSON", (error.lineno, error.colno))
         except (ValueError, RecursionError):
-            self._broken("syntax", "the file is not valid JSON", None)
+            self._broken(Code.SYNTAX, "the file is not valid JSON", None)
 
-    def _broken(self, code: str, message: str, position: tuple[int, int] | None) -> None:
+    def _broken(self, code: Code, message: str, position: tuple[int, int] | None) -> None:
         hint = "Restore it from a backup in ~/.claude/backups, or remove it and sign in again."
-        origin = Origin("user", file=self.path, position=position)
-        self.fault = Finding("warning" if code == "unreadable-file" else "fatal", code, origin, message, hint)
+        origin = Origin(Scope.USER, path=self.path, at=position)
+        severity = Severity.WARNING if code == Code.UNREADABLE_FILE else Severity.FATAL
+        self.fault = Finding(severity, code, origin, message, hint)
 
     @property
     def trusted(self) -> bool:

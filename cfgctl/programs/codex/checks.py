@@ -1,19 +1,14 @@
 """What validate says about Codex's settings, beyond what stops it from starting."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from cfgctl import keys
-from cfgctl.core import check as common
-from cfgctl.core import links
-from cfgctl.core.env import Env
-from cfgctl.core.findings import Finding
-from cfgctl.core.layers import Layer
-from cfgctl.core.shapes import counted
-from cfgctl.core.stack import Stack
-from cfgctl.model import MISSING, Key
-from cfgctl.programs.codex import launch, places
+from cfgctl.checks import common
+from cfgctl.model import MISSING, Code, Key, Scope, keys
+from cfgctl.model.wording import counted
+from cfgctl.programs.codex.assets.common import is_distrusted
+from cfgctl.programs.codex.facts import CodexResolution
+from cfgctl.resolve import Finding, Layer, warning
+from cfgctl.system import links
 
 _LITERAL: dict[str, tuple[Key, ...]] = {
     "To pass a variable on, list its name in env_vars.": (("mcp_servers", "*", "env", "*"),),
@@ -36,50 +31,34 @@ _LITERAL: dict[str, tuple[Key, ...]] = {
         ("log_dir",),
     ),
 }
-_ONLY_FROM: dict[Key, tuple[str, ...]] = {
-    ("skills", "config"): ("user", "profile", "cli"),
-    ("hooks", "state"): ("user", "profile", "cli"),
-    ("project_root_markers",): ("system", "user", "profile", "cli", "managed"),
+_ONLY_FROM: dict[Key, tuple[Scope, ...]] = {
+    ("skills", "config"): (Scope.USER, Scope.PROFILE, Scope.CLI),
+    ("hooks", "state"): (Scope.USER, Scope.PROFILE, Scope.CLI),
+    ("project_root_markers",): (Scope.SYSTEM, Scope.USER, Scope.PROFILE, Scope.CLI, Scope.MANAGED),
 }
 
 
-def other_launches(stack: Stack) -> Iterator[tuple[Env, str, str]]:
-    """Other ways to start on the same files: (how, when a cost applies, the worst that a finding may be)."""
-    env = stack.env
-    if stack.waits_for_trust:
-        yield env.but(trust_all=True), "once the project is trusted", "error"
-    for name in filter(launch.is_profile_name, [] if launch.profile(env.args) else places.profiles(env)):
-        yield env.but(args=[*env.args, "--profile", name]), f"with --profile {name}", "warning"
-
-
-def check(stack: Stack) -> Iterator[Finding]:
+def check(stack: CodexResolution) -> Iterator[Finding]:
     for layer in stack.layers:
-        if layer.state == "disabled" and layer.name == "project" and layer.document and layer.document.exists:
+        if is_distrusted(layer) and layer.document and layer.exists:
             lost = counted(sum(1 for _ in keys.leaves(layer.document.data)), "setting")
             message = f"this file is not read, with its {lost}: {layer.reason}"
-            yield Finding(
-                "warning", "untrusted-project", layer.origin(), message, f"To trust it: {layer.withdrawn[0].hint}"
-            )
+            yield warning(Code.UNTRUSTED_PROJECT, layer.origin(), message, f"To trust it: {layer.remedy}")
         elif layer.report and layer.document:
-            yield from _requirements(stack, layer) if layer.name == "requirements" else _settings(stack, layer)
+            yield from _requirements(stack, layer) if layer.name == Scope.REQUIREMENTS else _settings(stack, layer)
             if stack.env.isolated and stack.loads:
                 yield from _declared_inline(stack, layer)
-    for finding in stack.findings:
-        if finding.origin.key == ("hooks",) and finding.code == "wrong-type":
-            finding.hint = (
-                "Hooks are keyed by event: [[hooks.PreToolUse]] with a string matcher, then [[hooks.PreToolUse.hooks]]."
-            )
 
 
-def _declared_inline(stack: Stack, layer: Layer) -> Iterator[Finding]:
-    """Where no files are listed, the hooks and agents that a config file declares are checked with it."""
+def _declared_inline(stack: CodexResolution, layer: Layer) -> Iterator[Finding]:
+    """`validate PATH` lists no companion files, so it checks [hooks] and [agents] with their config file."""
     assert layer.document
     if "hooks" in layer.document.data:
-        from cfgctl.programs.codex import hooks
+        from cfgctl.programs.codex.assets import hooks
 
         yield from hooks.inline(stack.env, layer).findings
     if any(isinstance(role, dict) for _, role in keys.expand(("agents", "*"), layer.data)):
-        from cfgctl.programs.codex import agents
+        from cfgctl.programs.codex.assets import agents
 
         for asset in agents.assets(stack):
             for finding in asset.findings:
@@ -90,37 +69,36 @@ def _declared_inline(stack: Stack, layer: Layer) -> Iterator[Finding]:
                     yield finding
 
 
-def _settings(stack: Stack, layer: Layer) -> Iterator[Finding]:
+def _settings(stack: CodexResolution, layer: Layer) -> Iterator[Finding]:
     assert layer.document
     data = layer.document.data
     for hint, patterns in _LITERAL.items():
         yield from common.literal_variables(layer, patterns, hint)
     for finding in common.literal_variables(layer, (("mcp_servers", "*", "args", "*"),), "Write the value out."):
-        # A shell, or this bridge, expands variables itself.
+        # A shell, or mcp-remote, expands variables itself.
         if not any(word in keys.dig(data, finding.origin.key[:3]) for word in ("-c", "-lc", "mcp-remote")):
             yield finding
     for key, layers in _ONLY_FROM.items():
         if layer.name not in layers and keys.dig(data, key) is not MISSING:
             message = f"{keys.dotted(key)} has no effect in a {layer.name} file"
-            yield Finding("warning", "ignored-key", layer.origin(key), message, "Set it in the user file.")
+            yield warning(Code.IGNORED_KEY, layer.origin(key), message, "Set it in the user file.")
     for key, _ in keys.expand(("projects", "*"), data):
         folder = str(key[1])
         if folder.startswith("~") or (folder.endswith("/") and folder != "/"):
             message = f"{keys.dotted(key)} never matches: Codex compares the exact absolute path"
-            yield Finding(
-                "warning", "ignored-key", layer.origin(key), message, "Write it out, with no ~ and no final slash."
-            )
+            yield warning(Code.IGNORED_KEY, layer.origin(key), message, "Write it out, with no ~ and no final slash.")
     has_full_access = layer.get(("sandbox_mode",)) == "danger-full-access"
     never_asks = layer.get(("approval_policy",)) == "never"
     is_open = stack.value(("sandbox_mode",)) == "danger-full-access" and stack.value(("approval_policy",)) == "never"
-    if layer.name == "project" and ((has_full_access and never_asks) or ((has_full_access or never_asks) and is_open)):
+    opens_it = (has_full_access and never_asks) or ((has_full_access or never_asks) and is_open)
+    if layer.name == Scope.PROJECT and opens_it:
         key = ("sandbox_mode",) if has_full_access else ("approval_policy",)
         message = 'danger-full-access with approval_policy = "never" lets anyone who can edit this file run anything'
-        yield Finding("warning", "full-access", layer.origin(key), message, "Keep that choice in a personal profile.")
+        yield warning(Code.FULL_ACCESS, layer.origin(key), message, "Keep that choice in a personal profile.")
 
 
-def _requirements(stack: Stack, layer: Layer) -> Iterator[Finding]:
-    for key, _ in keys.expand(("features", "*"), stack.facts["requirements"]):
+def _requirements(stack: CodexResolution, layer: Layer) -> Iterator[Finding]:
+    for key, _ in keys.expand(("features", "*"), stack.facts.requirements):
         if not stack.spec.find(key):
-            message = f"{keys.dotted(key)} is not a feature of Codex {stack.program.catalog.release}"
-            yield Finding("warning", "unknown-key", layer.origin(key), message)
+            message = f"{keys.dotted(key)} is not a feature of {stack.program.described}"
+            yield warning(Code.UNKNOWN_KEY, layer.origin(key), message)

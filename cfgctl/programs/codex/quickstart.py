@@ -1,16 +1,16 @@
 """What init writes for Codex."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 
-from cfgctl.core.env import Env
-from cfgctl.core.quickstart import Answers, Starter
-from cfgctl.model import Key, Refused
-from cfgctl.programs.codex import TOML, permissions, places, trust
+from cfgctl.edit.quickstart import Starter
+from cfgctl.model import Key, Refused, Scope
+from cfgctl.model.answers import DEFAULT_PRESET, Answers
+from cfgctl.programs.codex import TOML, places, trust
+from cfgctl.programs.codex.settings import permissions
+from cfgctl.system import Env
 
-QUESTIONS = ("preset", "trust")
+QUESTIONS: tuple[str, ...] = ("preset", "trust")
 
 _HEADING = "#:schema https://developers.openai.com/codex/config-schema.json\n\n"
 _COMMENTS: dict[Key, str] = {
@@ -26,23 +26,19 @@ _PRESETS = {
 
 
 def starters(env: Env, answers: Answers) -> Iterator[Starter]:
-    layer, path = places.target(env, answers.layer)
-    values = dict(zip(_COMMENTS, _PRESETS[answers.preset], strict=True))
+    layer, path = places.target(env, answers.layer or Scope.USER)
+    values = dict(zip(_COMMENTS, _PRESETS[answers.preset or DEFAULT_PRESET], strict=True))
     held = env.document(path, TOML).data
     if "default_permissions" in held:
         mode = values.pop(("sandbox_mode",))
         values["default_permissions",] = next(name for name, same in permissions.BUILT_IN.items() if same == mode)
     sandbox = str(held.get("default_permissions", held.get("sandbox_mode")))
-    if (
-        sandbox.endswith("danger-full-access")
-        and values["approval_policy",] == "never"
-        and "approval_policy" not in held
-    ):
-        raise Refused(
-            f"{path} gives full access, and this preset would take away the approvals too", "Choose a sandbox first."
-        )
+    stops_asking = values["approval_policy",] == "never" and "approval_policy" not in held
+    if stops_asking and sandbox.endswith("danger-full-access"):
+        message = f"{path} gives full access, and this preset would take away the approvals too"
+        raise Refused(message, "Choose a sandbox first.")
     yield Starter(layer, path, values, _COMMENTS, _HEADING)
-    user = places.target(env, "user")[1]
-    if layer == "project" and answers.trust and user != path:
+    user = places.target(env, Scope.USER)[1]
+    if layer == Scope.PROJECT and answers.trust and user != path:
         folder = trust.git_trust_root(env) or os.path.dirname(os.path.dirname(path))
-        yield Starter("user", user, {("projects", folder, "trust_level"): "trusted"}, heading=_HEADING)
+        yield Starter(Scope.USER, user, {("projects", folder, "trust_level"): "trusted"}, heading=_HEADING)

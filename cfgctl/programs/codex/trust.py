@@ -1,22 +1,19 @@
 """Which folders are the project, and which of them Codex trusts."""
 
-from __future__ import annotations
-
 import os
 import shlex
+from collections.abc import Sequence
 
-from cfgctl import keys
-from cfgctl.core import git
-from cfgctl.core.env import Env, ancestors
-from cfgctl.core.stack import Stack
-from cfgctl.model import Key
+from cfgctl.model import Key, Scope, keys
+from cfgctl.programs.codex.facts import CodexStack
+from cfgctl.system import Env, ancestors, git
 
 
-def project_root(env: Env, markers: list[object], needs_head: bool = True) -> str:
+def project_root(env: Env, markers: Sequence[object], needs_head: bool = True) -> str:
     return marked_root(env, env.cwd, markers, needs_head) or env.cwd
 
 
-def marked_root(env: Env, start: str, markers: list[object], needs_head: bool = True) -> str | None:
+def marked_root(env: Env, start: str, markers: Sequence[object], needs_head: bool = True) -> str | None:
     names = [marker for marker in markers if isinstance(marker, str)]
     for folder in ancestors(start):
         for name in names:
@@ -33,7 +30,7 @@ def git_trust_root(env: Env) -> str | None:
     return checkout
 
 
-def level(stack: Stack, *folders: str | None) -> tuple[str | None, Key]:
+def level(stack: CodexStack, *folders: str | None) -> tuple[str | None, Key]:
     """The first of these folders' trust entries, and its key. Names match as exact strings, the real path first."""
     for folder in dict.fromkeys(name for each in filter(None, folders) for name in (stack.env.real(each), each)):
         name = folder
@@ -45,15 +42,15 @@ def level(stack: Stack, *folders: str | None) -> tuple[str | None, Key]:
     return None, ()
 
 
-def active_level(stack: Stack) -> str | None:
+def active_level(stack: CodexStack) -> str | None:
     """The trust that picks the defaults. A root found by a custom marker is not consulted."""
-    found = level(stack, stack.env.cwd, stack.facts.get("trust_root"))[0]
-    return found or ("trusted" if stack.facts.get("trusting") else None)
+    found = level(stack, stack.env.cwd, stack.facts.trust_root)[0]
+    return found or ("trusted" if stack.facts.trusts_by_flag else None)
 
 
-def command_to_trust(stack: Stack, folder: str) -> str:
+def command_to_trust(stack: CodexStack, folder: str) -> str:
     """An entry in a profile outranks the user file, so it has to be changed there."""
     key = ("projects", folder, "trust_level")
     holder = stack.winner(key)
-    where = ["--file", holder.path] if holder and holder.path and holder.name in ("profile", "managed") else []
+    where = ["--file", holder.path] if holder and holder.path and holder.name in (Scope.PROFILE, Scope.MANAGED) else []
     return shlex.join(["cfgctl", "set", keys.dotted(key), "trusted", *where])

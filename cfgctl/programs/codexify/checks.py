@@ -1,15 +1,11 @@
 """What validate says about Codexify's settings, beyond what stops it from starting."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
-from cfgctl import keys
-from cfgctl.core import check as common
-from cfgctl.core.env import inside
-from cfgctl.core.findings import Finding
-from cfgctl.core.stack import Stack
-from cfgctl.model import Key, Table
+from cfgctl.checks import common
+from cfgctl.model import Code, Key, Scope, Table, keys
+from cfgctl.resolve import Finding, Resolution, warning
+from cfgctl.system import inside
 
 _LITERAL: tuple[Key, ...] = (
     ("apiKey",), ("worktrees", "root"), ("audit", "logFile"), ("memory", "dir"), ("skills", "dirs", "*"),
@@ -19,32 +15,29 @@ _LITERAL: tuple[Key, ...] = (
 _HTTP_TYPES = ("http", "streamable-http", "streamable_http")
 
 
-def check(stack: Stack) -> Iterator[Finding]:
-    own = stack.named("user")[0]
+def check(stack: Resolution[None]) -> Iterator[Finding]:
+    own = stack.named(Scope.USER)[0]
     yield from common.literal_variables(
         own, _LITERAL, "Write the value out; for headers, envHttpHeaders names a variable."
     )
     script = ("worktrees", "allowSetupScript")
     if stack.value(script) is True:
         message = "worktrees.allowSetupScript lets a repository choose a script that runs outside the exec policy"
-        yield Finding(
-            "warning", "setup-script", stack.blame(script), message, "Turn it off unless you trust every project."
-        )
+        yield warning(Code.SETUP_SCRIPT, stack.blame(script), message, "Turn it off unless you trust every project.")
     commands = ("exec", "extraAllowedCommands")
     if stack.typed(commands, list) and stack.value(("exec", "mode")) != "allowlist":
         message = 'exec.extraAllowedCommands has no effect: exec.mode is not "allowlist", so every command may run'
-        yield Finding("warning", "ignored-key", stack.blame(commands), message)
+        yield warning(Code.IGNORED_KEY, stack.blame(commands), message)
     for name in keys.typed(own.data, ("mcpServers",), dict):
         key = ("mcpServers", name)
         is_partial = stack.env.isolated and not {"command", "url"} & set(stack.typed(key, dict))
         if not is_partial and (why := server_fault(stack, stack.typed(key, dict))):
-            yield Finding(
-                "warning", "bad-server", own.origin(key), f"{keys.dotted(key)} {why}", cost="Codexify skips this server"
-            )
+            message = f"{keys.dotted(key)} {why}"
+            yield warning(Code.BAD_SERVER, own.origin(key), message, cost="Codexify skips this server")
     yield from _catalogue(stack)
 
 
-def server_fault(stack: Stack, server: Table) -> str | None:
+def server_fault(stack: Resolution[None], server: Table) -> str | None:
     command, url = (keys.typed(server, (name,), str).strip() for name in ("command", "url"))
     if server.get("disabled") is True:
         return None
@@ -67,11 +60,11 @@ def server_fault(stack: Stack, server: Table) -> str | None:
     return None
 
 
-def _catalogue(stack: Stack) -> Iterator[Finding]:
+def _catalogue(stack: Resolution[None]) -> Iterator[Finding]:
     env, work = stack.env, stack.typed(("workDir",), str)
     for layer, key, entry in stack.items(("projectCatalog", "entries")):
         path = env.absolute(keys.typed(entry, ("path",), str), work)
         is_usable = env.isolated or not work or (env.is_folder(path) and inside(env.real(path), env.real(work)))
         if not keys.typed(entry, ("path",), str) or not is_usable:
             message = f"{keys.dotted(key)} needs the path of an existing folder within workDir"
-            yield Finding("warning", "bad-server", layer.origin(key), message, cost="Codexify skips this entry")
+            yield warning(Code.BAD_SERVER, layer.origin(key), message, cost="Codexify skips this entry")

@@ -1,20 +1,19 @@
 """Whether Codexify's exec allowlist lets a command run."""
 
-from __future__ import annotations
-
-from cfgctl.core.assets import Decision, Match
-from cfgctl.core.stack import Stack
 from cfgctl.formats.shell import Script
+from cfgctl.model import Verdict
+from cfgctl.resolve import Resolution
+from cfgctl.resolve.decisions import Decision, Match
 
 
-def decide(stack: Stack, source: str) -> Decision:
+def decide(stack: Resolution[None], source: str) -> Decision:
     if stack.value(("exec", "mode")) != "allowlist":
-        return Decision("allow", 'exec.mode is "unrestricted", so every command may run.')
+        return Decision(Verdict.ALLOW, 'exec.mode is "unrestricted", so every command may run.')
     script = Script(source)
     if "command_substitution" in script.constructs:
-        return Decision("deny", "In allowlist mode, command substitution is refused.")
+        return Decision(Verdict.DENY, "In allowlist mode, command substitution is refused.")
     if not script.is_valid or not script.commands:
-        return Decision("deny", "In allowlist mode, a command that cannot be taken apart is refused.")
+        return Decision(Verdict.DENY, "In allowlist mode, a command that cannot be taken apart is refused.")
     listed = {name: layer.origin(key) for layer, key, name in stack.items(("exec", "extraAllowedCommands"))}
     matches, unlisted = [], []
     for command in (command for command in script.commands if command.words):
@@ -25,9 +24,8 @@ def decide(stack: Stack, source: str) -> Decision:
         else:
             unlisted.append(program)
     if unlisted:
-        return Decision(
-            "deny", f"exec.extraAllowedCommands does not list {', '.join(dict.fromkeys(unlisted))}.", matches
-        )
+        names = ", ".join(dict.fromkeys(unlisted))
+        return Decision(Verdict.DENY, f"exec.extraAllowedCommands does not list {names}.", matches)
     for match in matches:
         match.decides = True
-    return Decision("allow", "exec.extraAllowedCommands lists the program at every command position.", matches)
+    return Decision(Verdict.ALLOW, "exec.extraAllowedCommands lists the program at every command position.", matches)

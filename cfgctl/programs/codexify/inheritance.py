@@ -1,17 +1,13 @@
 """What Codexify takes from Codex's user file, as one more layer that points at Codex's own lines."""
 
-from __future__ import annotations
-
 import os
 
-from cfgctl import keys
-from cfgctl.core.env import Env
-from cfgctl.core.layers import Layer
-from cfgctl.core.shapes import Report
-from cfgctl.core.stack import Stack
-from cfgctl.model import MISSING, Key, Table
+from cfgctl.catalog import ShapeCheck
+from cfgctl.model import MISSING, Key, LayerState, Scope, Table, keys
 from cfgctl.programs.codex import TOML
 from cfgctl.programs.codex import places as codex
+from cfgctl.resolve import Builder, Draft
+from cfgctl.system import Env
 
 _DESKTOP = {
     "git-worktree-root": "root",
@@ -53,33 +49,33 @@ _DROPPED_BY = {
 
 
 def codex_home(env: Env) -> str:
-    return os.path.join(env.home, ".codex") if codex.home_is_missing(env) else codex.home(env)
+    return os.path.join(env.home, ".codex") if codex.home_is_missing(env) else codex.personal_folder(env)
 
 
-def layer(stack: Stack) -> Layer:
+def layer(stack: Builder[None]) -> Draft:
     env = stack.env
-    document = env.document(os.path.join(codex.home(env), codex.CONFIG), TOML)
-    inherited = Layer("codex", document, {})
+    document = env.document(os.path.join(codex.personal_folder(env), codex.CONFIG), TOML)
+    inherited = Draft(Scope.CODEX, document, {})
     if document.problem:
-        inherited.state, inherited.reason = "broken", f"nothing is inherited: {document.problem.message}"
+        inherited.state, inherited.reason = LayerState.BROKEN, f"nothing is inherited: {document.problem.message}"
     for written, name in _DESKTOP.items():
         key, value = ("worktrees", name), keys.dig(document.data, ("desktop", written))
         if value is not MISSING:
             inherited.put(key, value.strip() if isinstance(value, str) else value, ("desktop", written))
             if inherited.get(key) == "" or not _fits(stack, key, value):
-                inherited.withdraw(key, "ignored", "Codexify cannot use this value")
+                inherited.ignore(key, "Codexify cannot use this value")
     if stack.value(("codexMcp", "enabled"), True) is True:
         for name, server in keys.typed(document.data, ("mcp_servers",), dict).items():
             _import_server(stack, inherited, name, keys.typed(server, (), dict))
     return inherited
 
 
-def _fits(stack: Stack, key: Key, value: object) -> bool:
+def _fits(stack: Builder[None], key: Key, value: object) -> bool:
     spec = stack.spec.find(key)
-    return bool(spec and not Report(value, spec, key).faults)
+    return bool(spec and not ShapeCheck(value, spec, key).faults)
 
 
-def _import_server(stack: Stack, inherited: Layer, name: str, server: Table) -> None:
+def _import_server(stack: Builder[None], inherited: Draft, name: str, server: Table) -> None:
     key, written = ("mcpServers", name), ("mcp_servers", name)
     inherited.put(key, {}, written)
     for field, ours in _SERVER_FIELDS.items():
@@ -92,7 +88,7 @@ def _import_server(stack: Stack, inherited: Layer, name: str, server: Table) -> 
             inherited.put((*key, ours), value, (*written, field))
     why = _unusable(server) or (None if _fits(stack, key, inherited.get(key)) else "a field has the wrong type")
     if why:
-        inherited.withdraw(key, "ignored", f"Codexify skips this server: {why}")
+        inherited.ignore(key, f"Codexify skips this server: {why}")
         return
     if "url" in server:
         inherited.put((*key, "type"), "streamable-http", (*written, "url"))
@@ -113,22 +109,20 @@ def _unusable(server: Table) -> str | None:
         return "a timeout is negative"
     if not isinstance(server.get("env_vars", []), list):
         return "a field has the wrong type"
-    sources = [
-        item.get("source", "local") for item in keys.typed(server, ("env_vars",), list) if isinstance(item, dict)
-    ]
+    sources = [item.get("source", "local") for item in server.get("env_vars", []) if isinstance(item, dict)]
     places = [server.get("environment_id", "local"), *sources]
     if server.get("experimental_environment") == "remote" or any(place != "local" for place in places):
         return "it does not run locally"
     return None
 
 
-def overlay(inherited: Layer, own: Layer) -> None:
+def overlay(inherited: Draft, own: Draft) -> None:
     """A transport in Codexify's file drops what belongs to the inherited one."""
     for name, server in keys.typed(own.data, ("mcpServers",), dict).items():
         given = [transport for transport in _DROPPED_BY if isinstance(server, dict) and transport in server]
         key = ("mcpServers", name)
         if len(given) == 1 and inherited.get(key) is not MISSING:
             for field in _DROPPED_BY[given[0]]:
-                inherited.withdraw((*key, field), "shadowed", f"Codexify's file gives this server a {given[0]}")
+                inherited.shadow((*key, field), f"Codexify's file gives this server a {given[0]}")
             if given == ["url"] and "type" not in server:
                 own.put((*key, "type"), "streamable-http", (*key, "url"))

@@ -1,15 +1,13 @@
 """Codexify's launch flags, each of which stands for a key."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from typing import Any
 
-from cfgctl.core import flags
-from cfgctl.core.catalog import pattern_key
-from cfgctl.core.findings import Finding, Origin
-from cfgctl.core.flags import SWITCH, VALUE
-from cfgctl.core.layers import Layer
-from cfgctl.core.stack import Stack
+from cfgctl.catalog import pattern_key
+from cfgctl.model import Scope
+from cfgctl.resolve import Builder, Draft
+from cfgctl.system import flags
+from cfgctl.system.flags import SWITCH, VALUE
 
 _FLAGS = {
     "--config": ("config", VALUE),
@@ -38,26 +36,19 @@ _FLAGS = {
 }
 
 
-def config(args: list[str]) -> str | None:
+def config(args: Sequence[str]) -> str | None:
     return next((value for name, _, value in flags.read(args, _FLAGS) if name == "config"), None)
 
 
-def layers(stack: Stack) -> list[Layer]:
-    by_flag: dict[str, Layer] = {}
-    unknown = []
-    for names, flag, text in flags.read(stack.env.args, _FLAGS):
-        if names is None:
-            unknown.append(flag)
-        elif text is None and _FLAGS[flag][1] == VALUE:
-            stack.findings.append(Finding("fatal", "bad-flag", Origin("cli", source=flag), f"{flag} needs a value"))
-        elif names != "config":
-            layer = by_flag.setdefault(flag, Layer("cli", source=flag))
+def layers(stack: Builder[None]) -> list[Draft]:
+    by_flag: dict[str, Draft] = {}
+    for names, flag, text in stack.launch_flags(_FLAGS):
+        if names != "config":
+            layer = by_flag.setdefault(flag, Draft(Scope.CLI, source=flag))
             for key in map(pattern_key, names.split()):
                 spec = stack.spec.find(key)
                 assert spec
-                layer.put(key, _value(spec.row["type"][0], text, layer.get(key)))
-    if unknown:
-        stack.notes[()] = flags.unknown_note(unknown)
+                layer.put(key, _value(spec.row.type[0], text, layer.get(key)))
     return list(by_flag.values())
 
 

@@ -1,11 +1,12 @@
 """Where Codexify keeps its one file."""
 
-from __future__ import annotations
-
 import os
 
-from cfgctl.core.env import Env
+from cfgctl.model import PlacedFile, Scope
+from cfgctl.programs.codexify import launch
+from cfgctl.system import Env
 
+PROJECT_FOLDER, HOME_VARIABLE = ".codexify", ""
 NAME = "codexify.config.json"
 
 
@@ -20,22 +21,25 @@ def old_file(env: Env) -> str:
 
 def chosen_file(env: Env) -> str:
     """The first match wins, even if that file is missing."""
-    from cfgctl.programs.codexify import launch
-
     chosen = launch.config(env.args) or env.variables.get("CODEXIFY_CONFIG")
     return env.absolute(chosen) if chosen else user_file(env)
 
 
 def configured(env: Env) -> bool:
-    is_default = not env.args and not env.variables.get("CODEXIFY_CONFIG")
-    return env.exists(user_file(env) if is_default else chosen_file(env))
+    return env.exists(chosen_file(env))
 
 
-def target(env: Env, layer: str | None) -> tuple[str, str]:
-    return "user", chosen_file(env)
+def target(env: Env, layer: Scope | None) -> PlacedFile:
+    return PlacedFile(Scope.USER, chosen_file(env))
 
 
-def classify(env: Env, path: str) -> tuple[str, str] | None:
-    if path.endswith(os.sep + os.path.join(".codex-free", "codex.config.json")):
-        return "stray", "user"
-    return ("config", "user") if os.path.basename(path) == NAME else None
+def personal_folder(env: Env) -> str:
+    return os.path.dirname(user_file(env))
+
+
+def profiles(env: Env) -> list[str]:
+    return []
+
+
+def groups(files: list[PlacedFile]) -> list[list[PlacedFile]]:
+    return [[file] for file in files]

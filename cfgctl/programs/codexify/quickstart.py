@@ -1,17 +1,16 @@
 """What init writes for Codexify."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Iterator
 from typing import Any
 
-from cfgctl.core.env import Env
-from cfgctl.core.quickstart import Answers, Starter
+from cfgctl.edit.quickstart import Starter
 from cfgctl.model import Key, Refused
+from cfgctl.model.answers import Answers
 from cfgctl.programs.codexify import places
+from cfgctl.system import Env
 
-QUESTIONS = ("server",)
+QUESTIONS: tuple[str, ...] = ("server",)
 
 
 def starters(env: Env, answers: Answers) -> Iterator[Starter]:
@@ -21,10 +20,6 @@ def starters(env: Env, answers: Answers) -> Iterator[Starter]:
     values: dict[Key, Any] = {("workDir",): folder, ("port",): 3000 if answers.port is None else answers.port}
     if answers.token:
         values["conversationAuthToken",] = secrets.token_hex(32)
-    starter = Starter(*places.target(env, None), values)
-    starter.asked_for = {
-        key for key, given in ((("workDir",), answers.work_dir), (("port",), answers.port)) if given is not None
-    }
-    starter.only_if_missing = set(values)
-    starter.holds_secret = answers.token
-    yield starter
+    asked_for = [("workDir",)] * (answers.work_dir is not None) + [("port",)] * (answers.port is not None)
+    layer, path = places.target(env, None)
+    yield Starter(layer, path, values, holds_secret=answers.token, asked_for=asked_for, only_if_missing=set(values))

@@ -1,1 +1,0 @@
-"""Resolving, checking and changing configuration, for any program."""

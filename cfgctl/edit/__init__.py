@@ -1,0 +1,1 @@
+"""Planning changes to files, writing them, and taking them back."""

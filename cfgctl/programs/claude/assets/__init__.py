@@ -1,0 +1,1 @@
+"""Claude Code's companion files. kinds.py registers each kind."""

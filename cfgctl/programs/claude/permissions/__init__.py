@@ -1,0 +1,1 @@
+"""Claude Code's permission rules, and whether they allow a tool call."""

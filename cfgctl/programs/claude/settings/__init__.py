@@ -1,0 +1,1 @@
+"""How Claude Code turns its settings files and flags into values."""

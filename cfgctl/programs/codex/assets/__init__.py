@@ -1,0 +1,1 @@
+"""Codex's companion files. kinds.py registers each kind."""

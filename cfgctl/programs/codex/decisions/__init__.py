@@ -1,0 +1,1 @@
+"""Whether Codex would allow a command or a tool call."""

@@ -1,0 +1,1 @@
+"""How Codex turns its config files and flags into values."""
