@@ -39,6 +39,7 @@ def _tab(line: str) -> Task:
 
 EXPLAIN_CODEX = Task("cfgctl", "explain approval_policy")
 EXPLAIN_CLAUDE = Task("cfgctl", "explain permissions.defaultMode")
+JSON_CODEX, JSON_CLAUDE = (Task("cfgctl", f"{each.words} --json") for each in (EXPLAIN_CODEX, EXPLAIN_CLAUDE))
 EXPLAIN_CODEXIFY = Task("cfgctl", "explain port --program codexify")
 ALL_OF_CODEX = Task("cfgctl", "explain --program codex")
 ALL_OF_CLAUDE = Task("cfgctl", "explain --program claude")
@@ -72,7 +73,7 @@ AGNIX_FILES = Task("agnix", "--target claude-code FILES", title="agnix")
 
 _TABS = (TAB_KEY, TAB_NAME, TAB_VALUE)
 _EDITS = (SET, UNSET, UNDO, MIGRATE, INIT)
-_EXPLAINS = (EXPLAIN_CODEX, EXPLAIN_CLAUDE, EXPLAIN_CODEXIFY, ALL_OF_CODEX, ALL_OF_CLAUDE)
+_EXPLAINS = (JSON_CODEX, JSON_CLAUDE, EXPLAIN_CODEX, EXPLAIN_CLAUDE, EXPLAIN_CODEXIFY, ALL_OF_CODEX, ALL_OF_CLAUDE)
 _ON_SMALL = (*_EXPLAINS, COMMAND_CODEX, COMMAND_CLAUDE, GET, FILES, VALIDATE, VALIDATE_ONE, ADD_RULE, *_EDITS, *_TABS)
 # Each of these is also run on ten times the input.
 GROWN = {
@@ -87,13 +88,15 @@ GROWN = {
 MOST_GROWTH = 12
 
 TARGETS = (
-    Comparison(EXPLAIN_CODEX, CODEX, SMALL, 1.0, 0.5),
-    Comparison(EXPLAIN_CLAUDE, CLAUDE, SMALL, 0.5, 0.33),
+    Comparison(JSON_CODEX, CODEX, SMALL, 1.25, 0.5),
+    Comparison(JSON_CLAUDE, CLAUDE, SMALL, 0.65, 0.5),
     Comparison(VALIDATE_ONE, SCHEMA_ONE, SMALL, 0.33, 0.2),
     Comparison(VALIDATE_FILES, SCHEMA_FILES, inputs.SETTINGS_FILES, 0.25, 0.1),
     Comparison(VALIDATE_FILES, AGNIX_FILES, inputs.SETTINGS_FILES, 2.5, 0.5),
 )
 OTHER_PEERS = (
+    Comparison(EXPLAIN_CODEX, CODEX, SMALL),
+    Comparison(EXPLAIN_CLAUDE, CLAUDE, SMALL),
     Comparison(ALL_OF_CODEX, CODEX, SMALL),
     Comparison(ALL_OF_CLAUDE, CLAUDE, SMALL),
     Comparison(VALIDATE_ONE, AGNIX_ONE, SMALL),

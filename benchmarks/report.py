@@ -58,6 +58,7 @@ python -m benchmarks.run --cfgctl "$(command -v cfgctl)" --peers ~/peers/bin --s
 - CPU is user and system time of all threads. Peak is resident memory; none reads below the stopwatch's own, some 10 MB.
 - Writes are real, and are taken back between runs. A command that fails gets no figure.
 - `benchmarks/inputs.py` generates the inputs from a fixed seed. No two files of a monorepo are alike.
+- `python -m benchmarks.growth` prints how the editors and parsers grow on awkward input. It needs the `test` extra.
 - The tools do different work. Codex and Claude Code start a server and report all settings, without line numbers.
   check-jsonschema applies one schema, and agnix its own rules.
 
