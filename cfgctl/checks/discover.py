@@ -37,7 +37,7 @@ class Search:
         for given in dict.fromkeys(map(env.absolute, paths)):
             if not env.exists(given) and not env.is_link(given):
                 raise Refused(f"no such file or folder: {given}")
-            if self._take(given, given, is_linked=True):
+            if self._take(given, given, is_linked=env.real(given) != given or env.is_link(given)):
                 continue
             if env.is_folder(given):
                 self._walk(given)
