@@ -27,10 +27,17 @@
       | \.claude/settings\.json
       | \.claude/settings\.local\.json
       | managed-settings(?:\.d/[^./][^/]*)?\.json
-      | (?i:\.claude/(?:settings|settings\.local|mcp)\.json)|\.claude/\.mcp\.json
+      | (?i:\.claude/(?:settings|settings\.local|mcp)\.json)|\.claude/\.mcp\.json|\.claudeignore
       | \.claude/managed-(?:mcp|settings)\.json
+      | CLAUDE\.md|\.claude/rules/.*\.mdc?
+      | CLAUDE\.local\.md
+      | \.claude/skills/(?:.+/(?i:skill\.md)|[^/]+\.md)
+      | \.claude/commands/.*\.md
+      | \.claude/agents/.*\.md
+      | \.claude/output-styles/.*\.md
       | \.mcp\.json
       | managed-mcp\.json
+      | \.claude-plugin/(?:plugin|marketplace)\.json
       | codexify\.config\.json
       | \.codex-free/codex\.config\.json
     )$

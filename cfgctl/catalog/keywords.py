@@ -46,6 +46,7 @@ class Row:
     partial: bool = False  # the table has members that are not listed
     others: Sequence[str] = ()  # the type of the members that are not listed
     unknown: Literal["fatal", "silent"] | None = None  # what an unknown member does, other than give a warning
+    settings_in: str = ""  # the member that names a file, in which the table takes top-level settings
     one_member: bool = False  # the table holds exactly one member
     optional: bool = False  # the table's defaults apply only where the table is set
     variant_key: str = ""  # the member, such as "type", that says which variant a table is

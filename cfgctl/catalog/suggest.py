@@ -33,6 +33,9 @@ def for_key(root: Spec, key: Key, value: Any = MISSING) -> Suggestion | None:
         new = (*table, right, *after)
         return Suggestion(Code.UNKNOWN_KEY, new, f"Did you mean {keys.dotted(new)}?", certain, old)
 
+    if table and fits(root.listed(name)) and parent.row.settings_in:
+        hint = f"Set {name} in the file that {keys.dotted((*table, parent.row.settings_in))} names."
+        return Suggestion(Code.MISPLACED_KEY, key, hint, False, key)
     if table and fits(root.listed(name)):
         where = ", above the first table" if root.catalog.dialect.syntax == "toml" else ""
         hint = f"{name} belongs at the top level{where}; here it is part of {keys.dotted(table)}."

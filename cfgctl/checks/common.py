@@ -57,7 +57,7 @@ def _in_layer(stack: Resolution, layer: Layer) -> Iterator[Finding]:
         if gone.code and layer.state == LayerState.ACTIVE:
             told.add(gone.origin.key)
             message = f"{keys.dotted(gone.origin.key)} has no effect: {gone.reason}"
-            yield warning(gone.code, gone.origin, message, gone.hint)
+            yield warning(gone.code, gone.origin, message, gone.hint)._replace(depends_on_layer=True)
     if not document:
         return
     for form in layer.old_forms():

@@ -6,7 +6,7 @@ from typing import Self
 
 from cfgctl.model import PlacedFile, Refused, Scope
 from cfgctl.resolve import Program
-from cfgctl.resolve.assets import AssetKind, classify, could_lie_in
+from cfgctl.resolve.assets import AssetKind, as_personal, classify, could_lie_in
 from cfgctl.system import Env, ancestors, inside, links
 
 VENDORED = frozenset((
@@ -41,6 +41,7 @@ class Search:
                 continue
             if env.is_folder(given):
                 self._walk(given)
+                self._take_as_personal(given)
             elif not env.exists(given):
                 raise Refused(f"{given} is a link to {env.files.link_target(given)}, which does not exist")
             elif self._chosen:
@@ -60,13 +61,30 @@ class Search:
         """False if the path is no program's."""
         for program in self._programs:
             if place := classify(program, self._env, path):
-                if self._excludes(path):
-                    self.excluded += 1
-                elif not is_linked or self._is_readable(path, top, self._layer or place[1]):
-                    self._add(program, place[0], PlacedFile(self._layer or place[1], path))
-                    self.distinct.add(self._env.real(path) if is_linked else path)
+                kind, layer = place[0], self._layer or place[1]
+                if self._admit(program, kind, PlacedFile(layer, path), top, is_linked) and kind.members:
+                    for member in kind.members(self._env, path):
+                        owner = os.path.dirname(os.path.dirname(path))
+                        if self._env.real(member) == member or self._is_readable(member, top, layer, owner):
+                            self._admit(program, kind, PlacedFile(layer, member), top, is_linked=False)
                 return True
         return False
+
+    def _take_as_personal(self, folder: str) -> None:
+        """With --program and --layer user, a folder that is named may be the program's personal folder itself."""
+        for name in self._env.names(folder) if self._chosen and self._layer is Scope.USER else ():
+            path, program = os.path.join(folder, name), self._programs[0]
+            if not classify(program, self._env, path) and (place := as_personal(program, name)):
+                self._admit(program, place[0], PlacedFile(place[1], path), folder, self._env.is_link(path))
+
+    def _admit(self, program: Program, kind: AssetKind, file: PlacedFile, top: str, is_linked: bool) -> bool:
+        if self._excludes(file.path):
+            self.excluded += 1
+            return False
+        if is_admitted := not is_linked or self._is_readable(file.path, top, file.layer):
+            self._add(program, kind, file)
+            self.distinct.add(self._env.real(file.path) if is_linked else file.path)
+        return is_admitted
 
     def _walk(self, top: str) -> None:
         if self._holds(top) and not self._is_readable(top, top, self._layer or Scope.PROJECT):
@@ -97,9 +115,9 @@ class Search:
         self._seen.add((env.real(link), kinds))
         return is_new and not inside(env.real(os.path.dirname(link)), env.real(link))
 
-    def _is_readable(self, path: str, top: str, layer: Scope) -> bool:
+    def _is_readable(self, path: str, top: str, layer: Scope, project: str = "") -> bool:
         env, why = self._env, None
-        project = next(folder for folder in ancestors(os.path.dirname(path)) if not self._holds(folder))
+        project = project or next(folder for folder in ancestors(os.path.dirname(path)) if not self._holds(folder))
         if env.is_link(path) and not env.exists(path):
             why = f"it is a link to {env.files.link_target(path)}, which does not exist"
         elif layer in links.PROJECT_LAYERS and (target := links.target_outside(env, path, project, top)):

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from cfgctl.model import Code, Problem
+from cfgctl.model import Code, Problem, Table
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _NULL_TAG = "tag:yaml.org,2002:null"
+_TEXT_TAG = "tag:yaml.org,2002:str"
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 _DEEPEST = 500  # libyaml's time grows with the square of the depth
 _TOO_DEEP = f"the YAML is more than {_DEEPEST} levels deep, which is cfgctl's limit"
@@ -40,17 +41,54 @@ def load(text: str, shape: Any) -> Any:
 
     What the shape does not name is never built, so aliases cannot multiply the work.
     """
+    root = _root(text)
+    if root is None:
+        return {} if isinstance(shape, dict) else None
+    return _build(root, shape, "the YAML")
+
+
+def plain(text: str) -> tuple[Table, dict[str, int]]:
+    """A map read as YAML 1.2, in which the last of two equal keys wins; and the line of each top-level key."""
+    # libyaml reads YAML 1.1, which refuses these characters or takes them for line breaks.
+    text = re.sub(r"[\x7f-\x9f\u2028\u2029]|\\u[dD][89a-fA-F]\w\w", "\ufffd", re.sub(r"(?m)^( *-)\t", r"\1 ", text))
+    root, built = _root(text), dict[int, object]()
+
+    def build(node: Any) -> object:
+        if not isinstance(node, _Collection):
+            return node.value if node.style or node.tag == _TEXT_TAG else _scalar(node.value)
+        if id(node) not in built:
+            built[id(node)] = None  # an alias inside its own anchor
+            values = list(map(build, node.members))
+            is_map = isinstance(node.start, yaml.MappingStartEvent)
+            names = (getattr(name, "value", "") for name in node.members[::2])
+            built[id(node)] = dict(zip(names, values[1::2], strict=True)) if is_map else values
+        return built[id(node)]
+
+    if not isinstance(data := root and build(root), dict):
+        return {}, {}
+    names = [name for name in root.members[::2] if not isinstance(name, _Collection)]
+    starts = {name.start_mark.line for name in names}
+    for number, line in enumerate(text.split("\n") if names and not names[0].start_mark.column else ()):
+        if number not in starts and re.match(r"[^\s#\]}.-]", line):
+            raise Problem(Code.SYNTAX, "invalid YAML: a value that goes on must be indented", line=number + 1)
+    return data, {name.value: name.start_mark.line + 1 for name in names}
+
+
+def _scalar(text: str) -> object:
+    if re.fullmatch(r"[-+]?[0-9]{1,30}(\.[0-9]*)?([eE][-+]?[0-9]{1,2})?", text):
+        return int(number) if (number := float(text)).is_integer() else number
+    return None if text in _NULLS else _BOOLEANS.get(text, text)
+
+
+def _root(text: str) -> Any:
     try:
-        root = _parse(text)
+        return _parse(text)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or "it holds a control character"
         if "nesting depth" in cause:  # newer releases of libyaml have a limit that older ones lack
             raise Problem(Code.OVER_LIMIT, _TOO_DEEP) from None
         raise Problem(Code.SYNTAX, f"invalid YAML: {cause}", 0, _QUOTE_IT, line=mark.line + 1 if mark else 1) from None
-    if root is None:
-        return {} if isinstance(shape, dict) else None
-    return _build(root, shape, "the YAML")
 
 
 def _parse(text: str) -> Any:

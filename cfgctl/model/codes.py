@@ -46,6 +46,7 @@ class Code(Word):
     BAD_SKILL = "bad-skill", "A skill does not load."
     AMBIGUOUS_SKILL = "ambiguous-skill", "Two skills have the same name."
     BAD_AGENT = "bad-agent", "A custom agent is rejected, or cannot be started."
+    BAD_PLUGIN = "bad-plugin", "A manifest or a marketplace entry keeps a plugin from loading."
     BAD_SERVER = "bad-server", "An MCP server or catalogue entry is skipped."
     FULL_ACCESS = "full-access", "A shared file gives the agent full access with no approvals."
     SETUP_SCRIPT = "setup-script", "A repository may run a script outside the exec policy."

@@ -80,6 +80,7 @@ class AssetKind(Generic[F]):
     paths: Mapping[str, Scope] = field(default_factory=dict)  # regular expressions for a path's end, with its layer
     samples: Sequence[str] = ()  # file names that fit `paths`, to tell whether a linked folder is worth following
     is_prose: bool = False  # it has no keys, so it is searched for secrets as text
+    members: Callable[[Env, str], Iterable[str]] | None = None  # more files of this kind, that a manifest brings in
 
 
 def never_read(kind: str, path: str, layer: Scope, why: str, hint: str | None = None) -> Asset:
@@ -101,9 +102,19 @@ def classify(program: Program, env: Env, path: str) -> tuple[AssetKind, Scope] |
     own = below and pattern.fullmatch(below.replace(os.sep, "/"))
     found = own or pattern.search(path.replace(os.sep, "/"))
     if not found:
-        return None
+        source = "dot_" in path and re.search(rf"[/\\_]dot_{program.places.PROJECT_FOLDER[1:]}[/\\]([^/\\]+)\Z", path)
+        return as_personal(program, source[1].removeprefix("private_")) if source else None  # as chezmoi names it
     kind, layer = places[int(str(found.lastgroup)[1:])]
     return kind, Scope.USER if own and layer is Scope.PROJECT else layer
+
+
+def as_personal(program: Program, name: str) -> tuple[AssetKind, Scope] | None:
+    """What a settings file of this name would be, if it lay in the personal folder."""
+    pattern, places = _patterns(program)
+    found = pattern.fullmatch(f"{program.places.PROJECT_FOLDER}/{name}")
+    kind, layer = places[int(str(found.lastgroup)[1:])] if found else (None, None)
+    is_read = kind is program.kinds[0] and layer in (Scope.PROJECT, Scope.PROFILE)
+    return (program.kinds[0], Scope.PROFILE if layer is Scope.PROFILE else Scope.USER) if is_read else None
 
 
 def could_lie_in(program: Program, env: Env, folder: str) -> list[str]:

@@ -41,6 +41,7 @@ class Finding(NamedTuple):
     cost: str | None = None  # what the program does about the fault
     related: Origin | None = None
     fix: Tier | None = None  # the tier in which migrate proposes a fix
+    depends_on_layer: bool = False  # the same file may be sound in another layer
 
     @property
     def fatal(self) -> bool:

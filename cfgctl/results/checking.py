@@ -9,7 +9,7 @@ from cfgctl.checks import validate
 from cfgctl.checks.discover import Search
 from cfgctl.checks.policy import Policy
 from cfgctl.model import Code, Scope, Severity
-from cfgctl.resolve import Origin, warning
+from cfgctl.resolve import Finding, Origin, warning
 from cfgctl.results.request import Diagnostic, Options, Request, Words
 
 Progress = Callable[[Iterable[list[Diagnostic]], int], Iterable[list[Diagnostic]]]  # wraps this many batches
@@ -63,7 +63,15 @@ def _check(options: Options, home: str, layer: Scope | None, jobs: list[validate
     request.placing = [word for flag, given in placing.items() if given for word in (flag, str(given))]
     env = replace(validate.for_paths(request.env, ()), home=home)
     work = ((job, request.programs[job.program]) for job in jobs)
-    return [request.diagnostic(found, program) for job, program in work for found in validate.run(env, program, job)]
+    found = ((each, program) for job, program in work for each in validate.run(env, program, job))
+    return [request.diagnostic(each if layer else _with_doubt(each), program) for each, program in found]
+
+
+def _with_doubt(finding: Finding) -> Finding:
+    """A path tells a project's file from a user's only by guess, and a dotfiles repository has the user's."""
+    rests_on_layer = finding.origin.layer is Scope.PROJECT and finding.depends_on_layer
+    hint = f"{finding.hint or ''} If this is a copy of a user's file, pass --layer user."
+    return finding._replace(hint=hint) if rests_on_layer else finding
 
 
 def _validation(

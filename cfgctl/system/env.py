@@ -3,13 +3,13 @@
 import os
 import stat
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar, cast
 
 from cfgctl.formats import Dialect, Document
 from cfgctl.model import Problem
-from cfgctl.system.filesystems import MIB, Disk, FileSystem
+from cfgctl.system.filesystems import MIB, Disk, FileSystem, FolderEntry
 
 _T = TypeVar("_T")
 
@@ -74,6 +74,18 @@ class Env:
 
     def names(self, folder: str) -> list[str]:
         return [entry.name for entry in self.files.entries(folder)]
+
+    def walk(self, folder: str, skipped: Collection[str] = (), follows_links: bool = True) -> Iterator[str]:
+        """The files at any depth, in order. Each real folder is entered once."""
+        waiting, seen = [FolderEntry("", folder, is_folder=True)], set()
+        while waiting:
+            if not (entry := waiting.pop()).is_folder:
+                yield entry.path
+            elif entry.name not in skipped and (real := self.real(entry.path)) not in seen:
+                seen.add(real)
+                waiting += (
+                    each for each in reversed(self.files.entries(entry.path)) if follows_links or not each.is_link
+                )
 
     def read(self, path: str, limit: int = LARGEST_FILE) -> bytes | None:
         """A file's bytes, or None if there is no such file. Any other failure is a Problem."""

@@ -93,3 +93,29 @@ def test_the_result_for_paths_does_not_depend_on_variables(world, monkeypatch, n
 def test_faults_under_a_path_are_found_from_any_folder(world, files, folder):
     world.write({f"repo/{name}": text for name, text in files.items()})
     assert world.run("validate", "$ROOT/repo", "-C", f"$ROOT/{folder}").status == 1
+
+
+def test_a_dotfiles_repository_is_checked_as_a_users_files(world):
+    world.write(
+        {"repo/dot_codex/private_config.toml": 'notify = ["x"]\nmodel = 5', "repo/codex/config.toml": "model = 5"}
+    )
+    assert [each["code"] for each in world.findings(".")] == ["wrong-type"]
+    assert [each["code"] for each in world.findings("codex", "--program", "codex", "--layer", "user")] == ["wrong-type"]
+
+
+def test_a_finding_that_rests_on_a_guessed_layer_says_so(world):
+    [found] = world.write({"repo/home/.codex/config.toml": 'notify = ["x"]'}).findings(".")
+    assert "--layer user" in found["hint"]
+
+
+def test_one_skill_name_in_two_roots_is_ambiguous_unless_it_is_one_file(world):
+    skill = "---\nname: a\ndescription: d\n---\n"
+    world.write({"repo/.agents/skills/a/SKILL.md": skill}).link("repo/.codex/skills/a", "../../.agents/skills/a")
+    assert world.findings(".") == []
+    world.write({"repo/.codex/skills/b/SKILL.md": skill})
+    assert [each["code"] for each in world.findings(".")] == ["ambiguous-skill"] * 2
+
+
+def test_a_roles_model_is_sent_to_its_own_file(world):
+    [found] = world.write({"repo/.codex/config.toml": '[agents.a]\ndescription = "d"\nmodel = "m"'}).findings(".")
+    assert "agents.a.config_file" in found["hint"]

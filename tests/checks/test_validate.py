@@ -112,3 +112,16 @@ def test_numbers_past_what_javascript_holds(world, text, status):
 def test_waived_findings_are_counted(world, name, said):
     world.write({"repo/.claude/settings.json": {"cleanupPeriodDays": "3"}})
     assert said in world.run("validate", ".", "--ignore", "wrong-type", "--format", name).out
+
+
+def test_a_permission_profile_cancels_the_workspace_table(world):
+    world.write({CODEX: 'default_permissions = ":workspace"\n[sandbox_workspace_write]\nnetwork_access = true\n'})
+    assert [(found["code"], found["line"]) for found in world.findings()] == [("ignored-key", 3)]
+    assert "default_permissions" in world.explain("sandbox_workspace_write.network_access")["note"]
+
+
+def test_a_key_in_the_place_of_its_variables_name_is_reported_and_not_shown(world):
+    key = "sk-" + "a1B2c3D4" * 4
+    done = world.write({CODEX: f'[model_providers.a]\nname = "A"\nenv_key = "{key}"\n'}).run("validate")
+    assert "takes the name of a variable" in done.out
+    assert key not in done.out

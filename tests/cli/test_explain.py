@@ -138,5 +138,5 @@ def test_a_matching_rule_that_is_not_in_force_is_shown(world, file, text, why):
 
 
 def test_a_kind_that_is_not_read_is_not_called_empty(world):
-    out = world.write({CLAUDE: {}}).run("files", "skills", "--program", "claude").out
+    out = world.write({CLAUDE: {}}).run("files", "skills", "--program", "codexify").out
     assert ("does not look at" in out, "finds no" in out) == (True, False)

@@ -24,7 +24,6 @@ class Claude(program.Program["ClaudeFacts"]):
     layers = (Scope.USER, Scope.PROJECT, Scope.LOCAL, Scope.MANAGED)
     unseen = "server-delivered, MDM and registry policy"
     restart = "Claude Code picks up most edits while it runs; the model and env need a new session."
-    unchecked_kinds = ("instructions", "skills", "rules", "agents")
 
     @property
     def places(self) -> program.Places:

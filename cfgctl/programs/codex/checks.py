@@ -1,5 +1,6 @@
 """What validate says about Codex's settings, beyond what stops it from starting."""
 
+import re
 from collections.abc import Iterator
 
 from cfgctl.checks import common
@@ -10,6 +11,7 @@ from cfgctl.programs.codex.facts import CodexResolution
 from cfgctl.resolve import Finding, Layer, warning
 from cfgctl.system import links
 
+_VARIABLE_NAMES = (("mcp_servers", "*", "bearer_token_env_var"), ("model_providers", "*", "env_key"))
 _LITERAL: dict[str, tuple[Key, ...]] = {
     "To pass a variable on, list its name in env_vars.": (("mcp_servers", "*", "env", "*"),),
     "Use env_http_headers, or bearer_token_env_var or env_key for a token.": (
@@ -17,10 +19,7 @@ _LITERAL: dict[str, tuple[Key, ...]] = {
         ("model_providers", "*", "http_headers", "*"),
         ("model_providers", "*", "experimental_bearer_token"),
     ),
-    "Write the variable's name alone, without $ or braces.": (
-        ("mcp_servers", "*", "bearer_token_env_var"),
-        ("model_providers", "*", "env_key"),
-    ),
+    "Write the variable's name alone, without $ or braces.": _VARIABLE_NAMES,
     "Write the value out.": (
         ("mcp_servers", "*", "command"),
         ("mcp_servers", "*", "cwd"),
@@ -87,6 +86,14 @@ def _settings(stack: CodexResolution, layer: Layer) -> Iterator[Finding]:
         if folder.startswith("~") or (folder.endswith("/") and folder != "/"):
             message = f"{keys.dotted(key)} never matches: Codex compares the exact absolute path"
             yield warning(Code.IGNORED_KEY, layer.origin(key), message, "Write it out, with no ~ and no final slash.")
+    if stack.winner(("default_permissions",)) is layer:
+        for key, _ in keys.expand(("sandbox_workspace_write", "*"), data):
+            message = f"{keys.dotted(key)} has no effect: default_permissions selects a profile, which replaces it"
+            yield warning(Code.IGNORED_KEY, layer.origin(key), message, "Set it in a [permissions.NAME] profile.")
+    for key, name in (each for pattern in _VARIABLE_NAMES for each in keys.expand(pattern, data)):
+        if isinstance(name, str) and "$" not in name and not re.fullmatch(r"\w*", name) and len(name) > 20:
+            message = f"{keys.dotted(key)} takes the name of a variable, and this looks like the key itself"
+            yield warning(Code.BAD_VALUE, layer.origin(key), message, "Export the key, and name that variable here.")
     has_full_access = layer.get(("sandbox_mode",)) == "danger-full-access"
     never_asks = layer.get(("approval_policy",)) == "never"
     is_open = stack.value(("sandbox_mode",)) == "danger-full-access" and stack.value(("approval_policy",)) == "never"

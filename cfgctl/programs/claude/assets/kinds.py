@@ -5,15 +5,20 @@ from collections.abc import Iterator
 
 from cfgctl.model import LayerState, Scope, keys
 from cfgctl.programs.claude import places
-from cfgctl.programs.claude.assets import servers
+from cfgctl.programs.claude.assets import agents, instructions, servers, skills, styles
 from cfgctl.programs.claude.facts import ClaudeFacts, ClaudeResolution
+from cfgctl.programs.claude.plugins import loading, published
 from cfgctl.resolve.assets import Asset, AssetKind, Part, classify, never_read, settings_files
 from cfgctl.system import descent, git
+
+_IGNORE_FILE = ".claudeignore"
 
 
 def _stray(layer: Scope, path: str) -> Asset:
     hint = None
-    if "mcp" in os.path.basename(path).lower():
+    if path.endswith(_IGNORE_FILE):
+        why, hint = "Claude Code has no ignore file", "To hide files, add deny rules such as Read(private/**)."
+    elif "mcp" in os.path.basename(path).lower():
         why = "Claude Code does not look for servers in this folder"
         hint = "Move it to .mcp.json in the project's own folder."
     elif os.path.basename(path) == places.MANAGED:
@@ -45,6 +50,12 @@ def unread(stack: ClaudeResolution) -> Iterator[Asset]:
                 yield never_read("config", path, layer, why, hint)
 
 
+def _strays(stack: ClaudeResolution) -> Iterator[Asset]:
+    yield from unread(stack)
+    if stack.env.is_file(path := os.path.join(stack.env.cwd, _IGNORE_FILE)):
+        yield _stray(Scope.PROJECT, path)
+
+
 def _hooks(stack: ClaudeResolution) -> Iterator[Asset]:
     for layer in stack.layers:
         if not layer.document or layer.name == Scope.ENV:
@@ -68,21 +79,42 @@ def _hooks(stack: ClaudeResolution) -> Iterator[Asset]:
             yield asset
 
 
+def _markdown(folder: str) -> dict[str, Scope]:
+    return {rf"\.claude/{folder}/.*\.md": Scope.PROJECT}
+
+
+_INSTRUCTIONS = {r"CLAUDE\.md|\.claude/rules/.*\.mdc?": Scope.PROJECT, r"CLAUDE\.local\.md": Scope.LOCAL}
+_SKILLS = {r"\.claude/skills/(?:.+/(?i:skill\.md)|[^/]+\.md)": Scope.PROJECT}
+_MANIFESTS = {r"\.claude-plugin/(?:plugin|marketplace)\.json": Scope.PROJECT}
 _SETTINGS = {
     r"\.claude/settings\.json": Scope.PROJECT,
     r"\.claude/settings\.local\.json": Scope.LOCAL,
     r"managed-settings(?:\.d/[^./][^/]*)?\.json": Scope.MANAGED,
 }
 _MISPLACED = {
-    r"(?i:\.claude/(?:settings|settings\.local|mcp)\.json)|\.claude/\.mcp\.json": Scope.PROJECT,
+    r"(?i:\.claude/(?:settings|settings\.local|mcp)\.json)|\.claude/\.mcp\.json|\.claudeignore": Scope.PROJECT,
     r"\.claude/managed-(?:mcp|settings)\.json": Scope.MANAGED,
 }
 _SERVERS = {r"\.mcp\.json": Scope.PROJECT, r"managed-mcp\.json": Scope.MANAGED}
-STRAYS = AssetKind("config", unread, lambda _, files: [_stray(*file) for file in files], _MISPLACED, is_prose=True)
+STRAYS = AssetKind("config", _strays, lambda _, files: [_stray(*file) for file in files], _MISPLACED, is_prose=True)
 
 KINDS: list[AssetKind[ClaudeFacts]] = [
     AssetKind("config", settings_files, None, _SETTINGS, ["settings.json", "x.json"]),
     STRAYS,
+    AssetKind("instructions", instructions.assets, instructions.alone, _INSTRUCTIONS, ["x.md"], is_prose=True),
+    AssetKind("skills", skills.skills, skills.skills_alone, _SKILLS, ["skills/x/SKILL.md"], is_prose=True),
+    AssetKind("commands", skills.commands, skills.commands_alone, _markdown("commands"), is_prose=True),
+    AssetKind("agents", agents.assets, agents.alone, _markdown("agents"), is_prose=True),
+    AssetKind("styles", styles.assets, styles.alone, _markdown("output-styles"), is_prose=True),
     AssetKind("hooks", _hooks),
-    AssetKind("mcp", servers.assets, lambda env, files: [servers.read(env, *file)[0] for file in files], _SERVERS),
+    AssetKind("mcp", servers.assets, servers.alone, _SERVERS),
+    AssetKind(
+        "plugins",
+        loading.assets,
+        published.alone,
+        _MANIFESTS,
+        ["plugin.json"],
+        is_prose=True,
+        members=published.members,
+    ),
 ]

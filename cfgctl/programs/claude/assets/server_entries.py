@@ -45,10 +45,10 @@ def members(server: Table) -> Table:
 
 def fault(key: Key, server: Any) -> str | None:
     """Why Claude Code skips an entry."""
-    return next((f"{keys.dotted(at)} {text}" for at, text in _faults(key, server)), None)
+    return next((f"{keys.dotted(at)} {text}" for at, text in faults(key, server)), None)
 
 
-def _faults(key: Key, server: Any) -> Iterator[tuple[Key, str]]:
+def faults(key: Key, server: Any) -> Iterator[tuple[Key, str]]:
     if not isinstance(server, dict):
         yield key, "must be an object"
         return

@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from cfgctl.checks import exposure
-from cfgctl.model import Code, Scope, Severity, Table, keys
+from cfgctl.model import Code, Key, PlacedFile, Scope, Severity, Table, keys
 from cfgctl.programs.claude import JSON, PROGRAM, places
 from cfgctl.programs.claude.assets import server_entries
 from cfgctl.programs.claude.facts import ClaudeResolution
-from cfgctl.resolve import Layer, Origin, error, unreadable
+from cfgctl.resolve import Finding, Layer, Origin, error, unreadable
 from cfgctl.resolve.assets import Asset, Part
 from cfgctl.system import Env, ancestors
 
@@ -18,10 +18,14 @@ Source = tuple[Asset, Table]  # a file, and its usable servers
 _ALL_LOST = "Claude Code loads no server from this file"
 
 
-def read(env: Env, layer: Scope, path: str) -> Source:
+def read(env: Env, layer: Scope, path: str, of_plugin: bool = False) -> Source:
+    """A plugin's file needs no mcpServers object around its servers."""
     asset, document = Asset("mcp", path, layer), env.document(path, JSON)
     if document.problem:
         return asset.rejected(unreadable(Severity.ERROR, layer, document, _ALL_LOST)), {}
+    if of_plugin and "mcpServers" not in document.data:
+        asset.findings += exposure.findings(env, layer, document, PROGRAM.catalog.spec("mcpServers", "mcp"))
+        return asset, _usable(asset, document.data, Layer(layer, document), at=())
     if not isinstance(document.data.get("mcpServers"), dict):
         hint = 'Servers go inside {"mcpServers": {…}}.'
         message = "the file has no mcpServers object"
@@ -30,10 +34,24 @@ def read(env: Env, layer: Scope, path: str) -> Source:
     return asset, _usable(asset, document.data["mcpServers"], Layer(layer, document))
 
 
-def _usable(asset: Asset, servers: Table, layer: Layer | None) -> Table:
+def alone(env: Env, files: Sequence[PlacedFile]) -> Iterator[Asset]:
+    """A plugin needs no manifest, so only a file beside .git or .claude is sure to be a project's."""
+    for layer, path in files:
+        beside = set(env.names(os.path.dirname(path)))
+        is_sure = ".claude-plugin" not in beside and (layer != Scope.PROJECT or beside & {".git", ".claude"})
+        data = env.document(path, JSON).data
+        is_bare = bool(data) and all(keys.typed(held, (), dict).keys() & {"command", "url"} for held in data.values())
+        asset = read(env, layer, path, of_plugin=not is_sure and (is_bare or ".claude-plugin" in beside))[0]
+        if is_bare and not is_sure and "mcpServers" not in data and ".claude-plugin" not in beside:
+            message = "the file has no mcpServers object, so its servers load only if this folder is a plugin"
+            asset.findings.append(Finding(Severity.NOTE, Code.MISSING_KEY, asset.origin(), message))
+        yield asset
+
+
+def _usable(asset: Asset, servers: Table, layer: Layer | None, at: Key = ("mcpServers",)) -> Table:
     usable = {}
     for name, server in servers.items():
-        key = ("mcpServers", name)
+        key = (*at, name)
         origin = layer.origin(key) if layer else Origin(asset.layer, path=asset.file)
         why = server_entries.fault(key, server)
         if why:

@@ -1,6 +1,7 @@
 """Claude Code's launch flags."""
 
 import re
+from functools import cached_property
 
 from cfgctl.formats import Document
 from cfgctl.model import Key, Scope, keys
@@ -27,7 +28,10 @@ _FLAGS = flags.table(
     folders=(VALUES, "--add-dir"),
     mcp=(VALUES, "--mcp-config"),
     only_given_mcp=(SWITCH, "--strict-mcp-config"),
-    no_hooks=(SWITCH, "--bare --safe-mode"),
+    bare=(SWITCH, "--bare"),
+    safe_mode=(SWITCH, "--safe-mode"),
+    no_slash_commands=(SWITCH, "--disable-slash-commands"),
+    plugins=(VALUE, "--plugin-dir"),
     other=(VALUE, "--input-format --output-format --system-prompt --append-system-prompt --session-id --max-turns"),
     other_switch=(SWITCH, "-p --print --verbose -c --continue -r --resume --allow-dangerously-skip-permissions"),
 )
@@ -60,6 +64,7 @@ class Launch:
             self.given.setdefault(name, []).append(value or "")
             self._spelled[name] = flag
 
+    @cached_property
     def sources(self) -> list[Scope]:
         known = [source.value for source in SOURCES]
         chosen = "" if "restricted" in self.given else self.given.get("sources", [",".join(known)])[-1]

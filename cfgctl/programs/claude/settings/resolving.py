@@ -28,7 +28,7 @@ _ORDER = (*SOURCES, Scope.CLI, Scope.MANAGED)
 def resolve(env: Env) -> ClaudeResolution:
     stack = Builder(PROGRAM, env, ClaudeFacts(StateFile(env)), strictest.merging)
     launch = Launch(stack)
-    sources = launch.sources()
+    sources = launch.sources
     user, project = places.user_file(env), os.path.join(env.cwd, ".claude", places.SHARED)
     files = [(Scope.USER, user), (Scope.PROJECT, project), *((Scope.LOCAL, path) for path in places.local_files(env))]
     if env.real(user) == env.real(project):
@@ -51,7 +51,12 @@ def resolve_files(env: Env, files: Sequence[PlacedFile]) -> ClaudeResolution:
 
 def _finish(stack: ClaudeBuilder, launch: Launch) -> ClaudeResolution:
     stack.facts = stack.facts._replace(
-        hooks_are_off="no_hooks" in launch.given,
+        sources=launch.sources,
+        is_bare="bare" in launch.given,
+        is_safe_mode="safe_mode" in launch.given,
+        has_no_slash_commands="no_slash_commands" in launch.given,
+        added_folders=launch.given.get("folders", ()),
+        plugin_folders=launch.given.get("plugins", ()),
         given_servers=launch.given.get("mcp", ()),
         only_given_servers="only_given_mcp" in launch.given,
     )

@@ -146,7 +146,7 @@ class _Files:
                 yield Role(data.get("name", "").strip() or name, origin, description, asset)
 
     def _found(self, layer: Layer, declared: set[str]) -> Iterator[Role]:
-        for path in _walk(self.env, os.path.join(os.path.dirname(layer.path or ""), "agents"), set()):
+        for path in self.env.walk(os.path.join(os.path.dirname(layer.path or ""), "agents")):
             asset = self._asset(path, layer.name)
             if is_distrusted(layer):
                 asset.passed_over(layer.reason or "")
@@ -158,13 +158,6 @@ class _Files:
             elif path not in declared and (data := _read(self.env, asset, is_declared=False)) is not None:
                 origin = Origin(asset.layer, self.env.document(path, TOML), ("name",))
                 yield Role(data["name"].strip(), origin, origin if "description" in data else None, asset)
-
-
-def _walk(env: Env, folder: str, seen: set[str]) -> Iterator[str]:
-    if env.real(folder) not in seen:
-        seen.add(env.real(folder))
-        for entry in env.files.entries(folder):
-            yield from _walk(env, entry.path, seen) if entry.is_folder else [entry.path]
 
 
 def _own_faults(table: Table, *texts: str) -> Iterator[Fault]:

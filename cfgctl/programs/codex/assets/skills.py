@@ -42,10 +42,15 @@ def slug(name: str) -> str:
     return re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")[:LONGEST_NAME]
 
 
-def alone(env: Env, files: Sequence[PlacedFile]) -> Iterator[Asset]:
+def alone(env: Env, files: Sequence[PlacedFile]) -> list[Asset]:
+    found = []
     for layer, path in files:
         below_root = re.split(r"[/\\]\.(?:agents|codex)[/\\]skills[/\\](?:\.system[/\\])?", path)[-1]
-        yield _skill(env, layer, path, below_root.split(os.sep)[:-1])
+        found.append(_skill(env, layer, path, below_root.split(os.sep)[:-1]))
+    plugins: dict[str, str | None] = {}
+    loose = (skill for skill in found if not _plugin(env, os.path.dirname(skill.file), plugins)) if found[1:] else ()
+    _mark_ambiguous(list({env.real(skill.file): skill for skill in loose}.values()))
+    return found
 
 
 def roots(stack: CodexResolution) -> list[tuple[Scope, str]]:

@@ -102,6 +102,7 @@ def _without_rule(stack: CodexResolution) -> str:
     where = _SANDBOXES.get(stack.value(("sandbox_mode",), None), "under the permission profile")
     if stack.value(("sandbox_mode",)) == "workspace-write":
         roots = [str(root) for root in stack.typed(("sandbox_workspace_write", "writable_roots"), list)]
+        roots = [] if ("sandbox_workspace_write",) in stack.dormant else roots
         writable = listing(["the workspace", "temporary folders", *roots], "and")
         where = f"in the sandbox, where it can write to {writable}"
     if policy == "untrusted":

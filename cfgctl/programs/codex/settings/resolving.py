@@ -173,5 +173,7 @@ def _fill_in(stack: CodexBuilder, requirements: Requirements) -> None:
     derived_values.imply_features(stack)
     derived_values.disable_enterprise_servers(stack)
     startup_refusals.check_features(stack)
-    if (mode := stack.value(derived_values.SANDBOX, "workspace-write")) != "workspace-write":
+    if stack.offers(derived_values.PERMISSIONS):
+        stack.dormant["sandbox_workspace_write",] = "default_permissions selects a profile, which replaces this table"
+    elif (mode := stack.value(derived_values.SANDBOX, "workspace-write")) != "workspace-write":
         stack.dormant["sandbox_workspace_write",] = f"it is for the workspace-write sandbox, and the sandbox is {mode}"

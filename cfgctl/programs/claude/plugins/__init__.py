@@ -1,0 +1,1 @@
+"""Plugins: which are enabled and load, and what each adds."""
