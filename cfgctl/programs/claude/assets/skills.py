@@ -18,11 +18,11 @@ _FIELDS_LOST = "Claude Code loads the file without any of its fields"
 
 
 def skills(stack: ClaudeResolution) -> list[Asset]:
-    return [asset for asset in _both(stack) if asset.kind == SKILLS]
+    return _of_kind(stack, SKILLS)
 
 
 def commands(stack: ClaudeResolution) -> list[Asset]:
-    return [asset for asset in _both(stack) if asset.kind == COMMANDS]
+    return _of_kind(stack, COMMANDS)
 
 
 def skills_alone(env: Env, files: Sequence[PlacedFile]) -> list[Asset]:
@@ -31,6 +31,11 @@ def skills_alone(env: Env, files: Sequence[PlacedFile]) -> list[Asset]:
 
 def commands_alone(env: Env, files: Sequence[PlacedFile]) -> list[Asset]:
     return [_command(env, layer, path, folders.below(path, COMMANDS)) for layer, path in files]
+
+
+def _of_kind(stack: ClaudeResolution, kind: str) -> list[Asset]:
+    """Skills and commands compete for names, so one search finds both."""
+    return [asset for asset in stack.env.once((_both, stack), lambda: _both(stack)) if asset.kind == kind]
 
 
 def _both(stack: ClaudeResolution) -> list[Asset]:
