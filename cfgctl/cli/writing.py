@@ -18,7 +18,7 @@ from cfgctl.render.page import Page, emit
 from cfgctl.results.request import Options, Request
 
 if TYPE_CHECKING:
-    from cfgctl.results.writing import Result
+    from cfgctl.results.writing import Plan, Result
 
 commands = Typer()
 Preset = Literal["cautious", "balanced", "ci"]
@@ -70,9 +70,7 @@ def set_key(
     action: Literal["set", "add", "remove"] = "add" if add else "remove" if remove else "set"
     typed = api.Typed(value, from_json)
     plan = partial(api.plan_set, key, typed, action=action, layer=layer, file=file, force=force)
-    return _report(
-        plan(options).preview if dry_run else api.plan_and_apply(plan, options), options, as_json, writes.edit
-    )
+    return _report(_run(plan, options, dry_run), options, as_json, writes.edit)
 
 
 @commands.command("unset", epilog=examples("cfgctl unset model_reasoning_effort"))
@@ -95,9 +93,7 @@ def unset(
     """
     options = gathered(program, directory, args, profile, show_secrets, as_json)
     plan = partial(api.plan_unset, key, layer=layer, file=file, force=force)
-    return _report(
-        plan(options).preview if dry_run else api.plan_and_apply(plan, options), options, as_json, writes.edit
-    )
+    return _report(_run(plan, options, dry_run), options, as_json, writes.edit)
 
 
 @commands.command("migrate", epilog=examples("cfgctl migrate", "cfgctl migrate --write --unsafe"))
@@ -122,7 +118,7 @@ def migrate(
     if write and check:
         raise Refused("give --write or --check, not both")
     plan = partial(api.plan_migration, paths or (), layer=layer, unsafe=unsafe)
-    done = api.plan_and_apply(plan, options) if write else plan(options).preview
+    done = _run(plan, options, dry_run=not write)
     return _report(done, options, as_json, partial(writes.migration, unsafe=unsafe)) or (check and bool(done.files))
 
 
@@ -153,7 +149,7 @@ def init(
     answers = api.Answers(preset, scope(layer or ("profile" if profile else None)), trust, work_dir, port, token)
     if yes:
         plan = partial(api.plan_init, answers)
-        done = plan(options).preview if dry_run else api.plan_and_apply(plan, options)
+        done = _run(plan, options, dry_run)
     elif as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         hint = "Pass --yes, with any of --program, --preset cautious|balanced|ci and --layer user|project."
         raise Refused("there is no terminal to ask questions on", hint)
@@ -197,6 +193,10 @@ def undo(
     else:
         emit("Dropped the last write from the history. No file was changed.\n", is_receipt=True)
     return 0
+
+
+def _run(plan: Callable[[Options], "Plan[Result]"], options: Options, dry_run: bool) -> "Result":
+    return plan(options).preview if dry_run else api.plan_and_apply(plan, options)
 
 
 def _report(done: "Result", options: Options, as_json: bool, render: Callable[[Page, "Result"], None]) -> int:
