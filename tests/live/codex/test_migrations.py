@@ -24,14 +24,6 @@ _SEEDS = range(_FIRST, _FIRST + int(os.environ.get("CFGCTL_LIVE_STACKS", "30")))
 _BATCH = 100
 
 
-@pytest.fixture(scope="module")
-def total():
-    """Printed at the end; pytest shows it with -s."""
-    tally = Counter()
-    yield tally
-    print("\nCodex migrations:", ", ".join(f"{count} {name}" for name, count in tally.items()))
-
-
 @pytest.mark.parametrize("seeds", [_SEEDS[at : at + _BATCH] for at in range(0, len(_SEEDS), _BATCH)], ids=str)
 def test_safe_migrations_keep_behaviour(seeds, total):
     tally = Counter({"stacks": len(seeds), "changed by migrate": 0, "launches compared": 0})

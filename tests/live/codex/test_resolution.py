@@ -15,14 +15,6 @@ _BATCH = 100
 _RECORDED = FATAL | {name: scenario for name, (scenario, _) in (VALUES | SAVED).items()}
 
 
-@pytest.fixture(scope="module")
-def total():
-    """Printed at the end; pytest shows it with -s."""
-    tally = Counter()
-    yield tally
-    print("\nCodex:", ", ".join(f"{count} {name}" for name, count in tally.items()))
-
-
 @pytest.mark.parametrize("seeds", [_SEEDS[at : at + _BATCH] for at in range(0, len(_SEEDS), _BATCH)], ids=str)
 def test_random_stacks(seeds, total):
     tally = Counter()
